@@ -8,18 +8,21 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
 	"github.com/stretchr/testify/require"
+
+	"orderflow/internal/dev/systemtest"
 )
 
 var builtCLI = sync.OnceValues(func() (string, error) {
-	d, err := sharedDeployment()
+	s, err := systemtest.Shared()
 	if err != nil {
 		return "", err
 	}
-	path := filepath.Join(d.options.Home, "orderflow")
+	path := filepath.Join(s.Options.Home, "orderflow")
 	if output, err := exec.CommandContext(context.Background(), "go", "build", "-ldflags=-s -w", "-o", path, "../cmd/orderflow").CombinedOutput(); err != nil {
 		return "", fmt.Errorf("build the CLI: %w\n%s", err, output)
 	}
@@ -37,7 +40,7 @@ func (w *world) typing(input string, args ...string) outcome {
 	w.t.Helper()
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(w.ctx(), try(builtCLI()).must(w), args...)
-	cmd.Env = append(os.Environ(), "ORDERFLOW_HOME="+w.options.Home)
+	cmd.Env = slices.Concat(os.Environ(), w.env, []string{"ORDERFLOW_HOME=" + w.options.Home})
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(input), &stdout, &stderr
 	err := cmd.Run()
 	require.NotNil(w.t, cmd.ProcessState, err)

@@ -82,10 +82,9 @@ func (w *world) tracesOf(pattern string, since time.Time) (found []string) {
 	return found
 }
 
-// It has a stack of its own, since it replays the whole log and needs a clean audit of it.
+// It needs an empty stack, since it replays the whole log and needs a clean audit of it.
 func TestAnErasedCustomerIsNowhereAndNothingBringsThemBack(t *testing.T) {
-	t.Parallel()
-	w, began := apart(t), time.Now().Add(-time.Second)
+	w, began := afresh(t), time.Now().Add(-time.Second)
 	r := w.newRestaurant()
 	ada, bob := r.newIndividual("+44 7700 900531"), r.newIndividual("+44 7700 900532")
 	details := ada.word + `|7700 ?900531`

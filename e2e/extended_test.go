@@ -20,7 +20,6 @@ import (
 	"orderflow/events"
 	"orderflow/flow/store"
 	"orderflow/internal/dev/cache"
-	"orderflow/internal/dev/systemtest"
 	"orderflow/internal/ops/audit"
 	"orderflow/internal/ops/ledger"
 	"orderflow/internal/ops/retry"
@@ -31,16 +30,10 @@ import (
 
 func TestAnApplicationAddsChecksAndASagaToTheFoodBackend(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t, func() (*systemtest.System, error) {
-		extended := plan("e2e-extended", "")
-		extended.App, extended.Local = eats.App(), map[string]string{"without": "analytics,fraud,loyalty,notifications,settlements,webhooks"}
-		extended.Source = eatsModule(t)
-		s, err := systemtest.Start(context.WithoutCancel(t.Context()), extended)
-		if err == nil {
-			t.Cleanup(func() { require.NoError(t, s.Stop()) })
-		}
-		return s, err
-	})
+	extended := plan("e2e-extended", "")
+	extended.App, extended.Local = eats.App(), map[string]string{"without": "analytics,fraud,loyalty,notifications,settlements,webhooks"}
+	extended.Source = eatsModule(t)
+	w := apart(t, extended)
 	r := w.newRestaurant().withStock(20)
 	placeMany := func(qty int64) order {
 		checkout := r.checkout(client.CardVisa)

@@ -37,7 +37,7 @@ func TestWhatEachReleaseStoredOpensAndFinishes(t *testing.T) {
 	require.NotEmpty(t, folders)
 	for _, folder := range folders {
 		t.Run(filepath.Base(folder), func(t *testing.T) {
-			u := apart(t).load(folder)
+			u := apart(t, plan("e2e-format", "")).load(folder)
 			u.checkAnswers()
 			u.repeatRequests()
 			u.checkAnswers()

@@ -59,7 +59,7 @@ func TestAParkedMessageIsEditedTwiceAndTakesEffectOnce(t *testing.T) {
 	assert.Contains(t, w.orderflow(1, "dlq", "edit", "loyalty", id, "--set", "data.total_minor=900").stdout, "data.currency")
 	first := w.typing(strings.Replace(body, "pounds", "GBP", 1), "dlq", "edit", "loyalty", id)
 	require.Zero(t, first.status, first.stderr)
-	t.Setenv("VISUAL", `sh -c 'sed s/2450/7700/ "$0" > "$0.new" && mv "$0.new" "$0"'`)
+	w.env = []string{`VISUAL=sh -c 'sed s/2450/7700/ "$0" > "$0.new" && mv "$0.new" "$0"'`}
 	w.orderflow(0, "dlq", "edit", "loyalty", id)
 	assert.Zero(t, w.pointsOf(customer))
 

@@ -37,7 +37,7 @@ func (w *world) changeCode(functions ...string) {
 }
 
 func TestNewCodeShipsWithOrdersUnderWay(t *testing.T) {
-	w := alone(t)
+	w := beforehand(t)
 	r, began := w.newRestaurant().withStock(100), time.Now()
 	challenged, unanswered, unwanted := r.place(client.CardChallenged), r.place(client.CardVisa), r.place(client.CardVisa)
 	carried := r.place(client.CardVisa).confirm().ride(client.Claim, client.PickUp)

@@ -3,6 +3,7 @@ package e2e
 import (
 	"context"
 	"flag"
+	"log"
 	"os"
 	"testing"
 
@@ -31,17 +32,13 @@ func plan(purpose, borrow string) systemtest.Plan {
 }
 
 func TestMain(m *testing.M) {
-	// The tests mostly wait, so more of them can run than there are processors. A flag still overrides this.
-	_ = flag.Set("test.parallel", "8")
-	os.Exit(systemtest.Main(m, plan("e2e", os.Getenv("ORDERFLOW_E2E_HOME"))))
-}
-
-func sharedDeployment() (deployment, error) {
-	s, err := systemtest.Shared()
-	if err != nil {
-		return deployment{}, err
+	// Tests take turns at the stacks, so Go need hold none back.
+	_ = flag.Set("test.parallel", "1000")
+	status := systemtest.Main(m, plan("e2e", os.Getenv("ORDERFLOW_E2E_HOME")))
+	if err := stacks.stop(); err != nil {
+		log.Fatal(err)
 	}
-	return deploymentOf(s), nil
+	os.Exit(status)
 }
 
 func deploymentOf(s *systemtest.System) deployment {

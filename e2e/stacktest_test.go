@@ -17,7 +17,7 @@ import (
 )
 
 func TestAnApplicationsOwnTestCallsWaitsAndWeathersAStorm(t *testing.T) {
-	r, s := alone(t).newRestaurant(), stacktest.New(t)
+	r, s := beforehand(t).newRestaurant(), stacktest.New(t)
 	o := r.place(client.CardVisa)
 	s.Request(servicetest.Nobody, "GET /orders/"+o.id, nil).Problem(http.StatusUnauthorized)
 	s.Await(r.staff.Identity, "GET /restaurants/"+r.id+"/tickets/"+o.id, nil)
@@ -41,7 +41,7 @@ type blamed struct {
 func (b *blamed) Errorf(format string, args ...any) { b.errors += fmt.Sprintf(format, args...) }
 
 func TestAnApplicationsOwnTestFailsForACallThatProductionWouldDeny(t *testing.T) {
-	w, test := alone(t), &blamed{TB: t}
+	w, test := beforehand(t), &blamed{TB: t}
 	s := stacktest.New(test)
 	asLoyalty := w.stack.AWSConfig()
 	asLoyalty.BaseEndpoint = &w.wire.URL

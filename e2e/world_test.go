@@ -25,36 +25,51 @@ type world struct {
 	deployment
 	t       *testing.T
 	sharing bool
+	env     []string // for its commands
 	public  client.Client
 	admin   person
 }
 
-// together begins a test that runs beside others.
+// together begins a test that shares a stack with others.
 func together(t *testing.T) *world {
 	t.Helper()
-	t.Parallel()
-	w := alone(t)
+	w := newWorld(t, stacks.take(t, 1).start)
 	w.sharing = true
 	return w
 }
 
-// alone begins a test that would disturb others. Go runs such tests one by one, before the parallel ones.
+// alone begins a test that would disturb others on its stack.
 // A subtest calls it too, to get a world that reports to the subtest.
 func alone(t *testing.T) *world {
+	t.Helper()
+	return newWorld(t, stacks.take(t, seats).start)
+}
+
+// beforehand begins a test that changes this process, or uses stacktest. Go runs such tests one by one, before all others.
+func beforehand(t *testing.T) *world {
 	t.Helper()
 	return newWorld(t, systemtest.Shared)
 }
 
-// apart begins a test on an empty stack of its own. It is for one that replaces what a stage has only one of.
-func apart(t *testing.T) *world {
+// apart begins a test on an empty stack of its own, which ends with it.
+func apart(t *testing.T, plan systemtest.Plan) *world {
 	t.Helper()
-	return newWorld(t, func() (*systemtest.System, error) {
-		s, err := systemtest.Start(context.WithoutCancel(t.Context()), plan("e2e-apart", "")) // it stops after the test's context has ended
-		if err == nil {
-			t.Cleanup(func() { require.NoError(t, s.Stop()) })
-		}
-		return s, err
-	})
+	w := newWorld(t, starting(plan))
+	t.Cleanup(func() { require.NoError(t, w.system.Stop()) })
+	return w
+}
+
+// afresh begins a test on an empty stack, which other tests then get.
+func afresh(t *testing.T) *world {
+	t.Helper()
+	t.Parallel()
+	w := newWorld(t, starting(plan("e2e-afresh", "")))
+	t.Cleanup(func() { stacks.add(w.system) })
+	return w
+}
+
+func starting(plan systemtest.Plan) func() (*systemtest.System, error) {
+	return func() (*systemtest.System, error) { return systemtest.Start(context.Background(), plan) }
 }
 
 func newWorld(t *testing.T, start func() (*systemtest.System, error)) *world {

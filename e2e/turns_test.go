@@ -24,7 +24,7 @@ type lane struct {
 // so that what a test finds on its stack does not depend on chance.
 type turns struct {
 	changed *sync.Cond
-	lanes  []*lane
+	lanes   []*lane
 	waiting []*testing.T
 	seated  map[string]*lane // by the test's name
 }

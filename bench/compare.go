@@ -10,7 +10,7 @@ import (
 const unexported = "loyalty, no exporter"
 
 // compareWarm takes the recordings in turn, round after round, so that a busy moment falls on all alike.
-func compareWarm(l *lab, recordings []*recording) map[string]figures {
+func compareWarm(l *lab, rounds int, recordings []*recording) map[string]figures {
 	const slowPlays, quickPlays = 15, 100
 	quiet := *recordings[slices.IndexFunc(recordings, func(r *recording) bool { return r.function == "loyalty" })]
 	quiet.function = unexported
@@ -55,8 +55,8 @@ func coldCases(t *tour) (cases []*recording) {
 }
 
 // compareCold times a new process up to its first reply, with calls answered at once. It returns each function's worst case.
-func compareCold(l *lab, cases []*recording) map[string]time.Duration {
-	times := map[*recording][]time.Duration{}
+func compareCold(l *lab, rounds int, cases []*recording) map[string]time.Duration {
+	times, cpus := map[*recording][]time.Duration{}, map[*recording][]time.Duration{}
 	for range rounds {
 		for _, r := range cases {
 			var p *process
@@ -64,18 +64,19 @@ func compareCold(l *lab, cases []*recording) map[string]time.Duration {
 				p = l.programs[r.function].start(l.ctx, l.scratch)
 				r.play(l, p, 0)
 			})
+			cpus[r] = append(cpus[r], cpuTime(p.cmd.Process.Pid))
 			times[r] = append(times[r], took)
 			p.stop()
 		}
 	}
 	slices.SortFunc(cases, func(a, b *recording) int { return int(median(times[b]) - median(times[a])) })
 	worst := map[string]time.Duration{}
-	t := newTable("Cold start to first reply", "\tslowest first invocation\tms\tpeak MB in the whole run")
+	t := newTable("Cold start to first reply", "\tslowest first invocation\tms\tCPU ms\tpeak MB in the whole run")
 	defer t.end()
 	for _, r := range cases {
 		if worst[r.function] == 0 {
 			worst[r.function] = median(times[r])
-			t.row("%s\t%s\t%.1f\t%.0f", r.function, r.name, ms(worst[r.function]), l.process(r.function).peakMB())
+			t.row("%s\t%s\t%.1f\t%.1f\t%.0f", r.function, r.name, ms(worst[r.function]), ms(median(cpus[r])), l.process(r.function).peakMB())
 		}
 	}
 	return worst

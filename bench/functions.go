@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -18,44 +17,49 @@ const (
 	// callTime is what each call to AWS is made to take.
 	callTime = 5 * time.Millisecond
 	// slowCall is long enough for calls that are made together to overlap, on a busy machine too.
-	slowCall = 25 * time.Millisecond
-	rounds   = 7
+	slowCall = 40 * time.Millisecond
 )
 
-func benchFunctions(ctx context.Context, source, scratch string) {
-	l := newLab(ctx, source, scratch)
-	defer l.close()
-	one, many := newTour(l, small).run(), newTour(l, large).run()
-	survey(one, many)
-	ours := slices.Sorted(maps.Keys(l.running))
-
-	batch := many.find("loyalty", "OrderDelivered")
-	others := recordPeers(l, batch)
-	warm := compareWarm(l, append(others, batch, many.find("analytics", "OrderDelivered"), many.find("relay", "stream")))
-	cold := compareCold(l, append(append(others, batch), coldCases(one)...))
-
-	t := newTable("Targets", "\ttarget\tfigure")
-	defer t.end()
-	fastestPeer := min(warm[powertools].time, warm[textbook].time)
-	for _, name := range []string{"loyalty", "analytics"} {
-		ratio := ms(fastestPeer) / ms(warm[name].time)
-		t.target(ratio >= 4, name+": a batch of ten is 4 times faster than the faster peer", "%.1f times", ratio)
+// lab opens the lab on first use.
+func (r *run) lab() *lab {
+	if r.opened == nil {
+		r.opened = newLab(r.ctx, r.source, r.scratch)
 	}
-	share := func(name string) float64 { return ms(warm[name].cpu) / ms(warm[textbook].cpu) }
-	t.target(share("loyalty") <= 1, "loyalty's batch takes no more CPU than textbook Go (aim: half)",
-		"%.2f of it; %.2f with no exporter", share("loyalty"), share(unexported))
-	slowest := slices.MaxFunc(ours, func(a, b string) int { return cmp.Compare(cold[a], cold[b]) })
-	ratio := ms(cold[powertools]) / ms(cold[slowest])
-	slow := slices.DeleteFunc(slices.Clone(ours), func(name string) bool { return 10*cold[name] <= cold[powertools] })
-	t.target(len(slow) == 0, "every function starts 10 times faster than Powertools",
-		"%d of %d do; the slowest, %s, %.1f times", len(ours)-len(slow), len(ours), slowest, ratio)
-	peak := func(name string) float64 { return l.process(name).peakMB() }
-	largest := slices.MaxFunc(ours, func(a, b string) int { return cmp.Compare(peak(a), peak(b)) })
-	t.target(peak(largest) < 40, "every function stays under 40 MB", "%.1f MB, for %s", peak(largest), largest)
-	few, lots := l.trips(one.find("orders", "POST /orders")), l.trips(many.find("orders", "POST /orders"))
-	t.target(max(few, lots) <= 2, "POST /orders takes two round trips", "%d for 1 dish, %d for 50", few, lots)
-	relay := warm["relay"]
-	t.target(relay.time <= 2*callTime, "the relay sends 100 rows in the time of two round trips", "%.1f ms, in %d round trip", ms(relay.time), relay.trips)
+	return r.opened
+}
+
+func (r *run) closeLab() {
+	if r.opened != nil {
+		r.opened.close()
+		r.opened = nil
+	}
+}
+
+// tour records a scale's tour on first use.
+func (r *run) tour(s scale) *tour {
+	if r.short && s == large {
+		s.menu, s.history = s.dishes, s.batch
+	}
+	if r.tours[s] == nil {
+		r.tours[s] = newTour(r.lab(), s).run()
+	}
+	return r.tours[s]
+}
+
+// chosen keeps the recordings that the run is to time.
+func (r *run) chosen(all []*recording) []*recording {
+	return slices.DeleteFunc(slices.Clone(all), func(one *recording) bool { return !r.only.MatchString(one.function + ": " + one.name) })
+}
+
+func benchPeers(r *run) {
+	l, many := r.lab(), r.tour(large)
+	batch := many.find("loyalty", "OrderDelivered")
+	compareWarm(l, r.rounds, append(recordPeers(l, batch), batch, many.find("analytics", "OrderDelivered"), many.find("relay", "stream")))
+}
+
+func benchCold(r *run) {
+	l, one := r.lab(), r.tour(small)
+	compareCold(l, r.rounds, r.chosen(append(recordPeers(l, one.find("loyalty", "OrderDelivered")), coldCases(one)...)))
 }
 
 // recordPeers gives each peer loyalty's batch, and checks that it awarded the points.
@@ -96,27 +100,50 @@ func (l *lab) measure(p *process, r *recording, delay time.Duration, times int) 
 	return median(all), (cpuTime(p.cmd.Process.Pid) - before) / time.Duration(times)
 }
 
-// survey prints every handler, the slowest first.
-func survey(one, many *tour) {
-	const times = 5
+// benchHandlers prints every handler, the slowest first.
+func benchHandlers(r *run) {
+	l, one, many := r.lab(), r.tour(small), r.tour(large)
 	var rows []string
 	slowness := map[string]time.Duration{}
-	for _, r := range many.recordings {
-		row, took := r.function+"\t"+r.name, time.Duration(0)
-		for _, r := range []*recording{one.find(r.function, r.name), r} {
-			if r == nil { // only a large input reaches it
-				row += "\t|\t-\t-\t-\t-"
+	for _, large := range r.chosen(many.recordings) {
+		row, took := large.function+"\t"+large.name, time.Duration(0)
+		for _, recorded := range []*recording{one.find(large.function, large.name), large} {
+			if recorded == nil { // only a large input reaches it
+				row += "\t-\t-\t-\t-"
 				continue
 			}
 			var cpu time.Duration
-			took, cpu = many.measure(many.process(r.function), r, callTime, times)
-			row += fmt.Sprintf("\t|\t%d\t%d\t%.1f\t%.1f", many.trips(r), len(r.calls), ms(took), ms(cpu))
+			took, cpu = l.measure(l.process(recorded.function), recorded, callTime, r.rounds)
+			row += fmt.Sprintf("\t%d\t%d\t%.1f\t%.1f", l.trips(recorded), len(recorded.calls), ms(took), ms(cpu))
 		}
 		rows, slowness[row] = append(rows, row), took
+		if r.showCalls {
+			l.printCalls(large)
+		}
 	}
 	slices.SortFunc(rows, func(a, b string) int { return cmp.Compare(slowness[b], slowness[a]) })
-	t := newTable("Every handler at 5 ms a call, on small and large inputs", "function\thandler"+strings.Repeat("\t|\ttrips\tcalls\tms\tCPU ms", 2))
-	t.row("%s", strings.Join(rows, "\n"))
+	t := newTable("Every handler at 5 ms a call", "function\thandler\tsmall: round trips\tcalls\tms\tCPU ms\tlarge: round trips\tcalls\tms\tCPU ms")
+	for _, row := range rows {
+		t.row("%s", row)
+	}
 	t.end()
 	fmt.Println("Not reached:", strings.Join(many.missed(), "; "))
+}
+
+// printCalls counts the calls of each action that begin in each round trip.
+func (l *lab) printCalls(r *recording) {
+	_, calls := r.play(l, l.process(r.function), slowCall)
+	trips := map[int]map[string]int{}
+	for _, call := range calls {
+		earlier := slices.DeleteFunc(slices.Clone(calls), func(other exchange) bool { return !other.ended.Before(call.began) })
+		trip := roundTrips(earlier)
+		if trips[trip] == nil {
+			trips[trip] = map[string]int{}
+		}
+		trips[trip][cmp.Or(call.Action, "a webhook")]++
+	}
+	fmt.Printf("%s: %s\n", r.function, r.name)
+	for _, trip := range slices.Sorted(maps.Keys(trips)) {
+		fmt.Printf("  %d. %s\n", trip+1, strings.TrimPrefix(fmt.Sprint(trips[trip]), "map"))
+	}
 }

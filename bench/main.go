@@ -1,42 +1,95 @@
-// Bench measures Orderflow against its targets, and prints each as met or missed. docs/performance.md explains it.
+// Bench measures Orderflow, and prints the tables of docs/performance.md, which explains it.
 //
-//	go run ./bench [functions] [stack]
+//	go run ./bench [flags] [part...]
 //
 // It reads /proc, so it needs Linux.
 package main
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"log"
 	"os"
 	"os/signal"
+	"regexp"
 	"slices"
-	"strings"
-	"text/tabwriter"
 	"time"
 
 	sources "orderflow/internal/dev/checkout"
 )
 
-var parts = map[string]func(ctx context.Context, source, scratch string){"functions": benchFunctions, "stack": benchStack}
+// run is one run of the benchmark.
+type run struct {
+	ctx             context.Context
+	source, scratch string
+
+	only      *regexp.Regexp
+	rounds    int
+	short     bool
+	showCalls bool
+
+	opened  *lab
+	tours   map[scale]*tour
+	summary table
+}
+
+type part struct {
+	name, times string
+	run         func(*run)
+}
+
+var parts = []part{
+	{"handlers", "every handler, on a small and a large input", benchHandlers},
+	{"peers", "batches of ten, beside the usual ways to write them", benchPeers},
+	{"cold", "cold starts and peak memory", benchCold},
+	{"stack", "the local stack, the bill and the commands", benchStack},
+}
 
 func main() {
-	chosen := os.Args[1:]
-	if len(chosen) == 0 {
-		chosen = []string{"functions", "stack"}
-	}
+	r := &run{only: regexp.MustCompile(""), tours: map[scale]*tour{}, summary: newTable("Summary", "\ttarget\tfigure")}
+	flag.Func("only", "time only what matches this `pattern`, in any case, such as 'orders: Ticket' or 'loyalty|relay'", func(pattern string) (err error) {
+		r.only, err = regexp.Compile("(?i)" + pattern)
+		return err
+	})
+	flag.IntVar(&r.rounds, "rounds", 5, "how many times to take each figure")
+	flag.BoolVar(&r.short, "short", false, "leave the long menu and the long history out of the large input")
+	flag.BoolVar(&r.showCalls, "calls", false, "list each handler's calls, round trip by round trip")
+	flag.Usage = usageText
+	flag.Parse()
+	chosen := flag.Args()
+	known := func(name string) bool { return slices.ContainsFunc(parts, func(p part) bool { return p.name == name }) }
 	source, inCheckout := sources.Find()
-	if !inCheckout || slices.ContainsFunc(chosen, func(name string) bool { return parts[name] == nil }) {
-		log.Fatal("usage, in a checkout: go run ./bench [functions] [stack]")
+	if !inCheckout || r.rounds < 1 || slices.ContainsFunc(chosen, func(name string) bool { return !known(name) }) {
+		usageText()
+		os.Exit(2)
 	}
+
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
-	scratch := must(os.MkdirTemp("", "orderflow-bench-"))
-	defer os.RemoveAll(scratch)
-	for _, name := range chosen {
-		parts[name](ctx, source, scratch)
+	r.ctx, r.source, r.scratch = ctx, source, must(os.MkdirTemp("", "orderflow-bench-"))
+	defer os.RemoveAll(r.scratch)
+	defer r.closeLab()
+	for _, p := range parts {
+		if len(chosen) == 0 || slices.Contains(chosen, p.name) {
+			log.Printf("%s took %v", p.name, timed(func() { p.run(r) }).Round(time.Second))
+		}
 	}
+	r.summary.end()
+}
+
+func usageText() {
+	fmt.Fprint(os.Stderr, "In a checkout: go run ./bench [flags] [part...]\n\nWith no part, it runs them all:\n")
+	for _, p := range parts {
+		fmt.Fprintf(os.Stderr, "  %-10s %s\n", p.name, p.times)
+	}
+	fmt.Fprintln(os.Stderr, "\nFlags:")
+	flag.PrintDefaults()
+}
+
+// target adds a figure to the summary, beside its target.
+func (r *run) target(met bool, target, format string, args ...any) {
+	r.summary.row("%s\t%s\t%s", map[bool]string{true: "met", false: "MISSED"}[met], target, fmt.Sprintf(format, args...))
 }
 
 // check ends the run by a panic, so that deferred calls stop what it has started. No figure outlives a failure.
@@ -55,27 +108,6 @@ func expect(holds bool, format string, args ...any) {
 	if !holds {
 		panic(fmt.Errorf(format, args...))
 	}
-}
-
-// table prints aligned rows, whose cells are separated by tabs.
-type table struct{ *tabwriter.Writer }
-
-// newTable says how busy the machine is, since that bends every time.
-func newTable(title, header string) table {
-	load := strings.Fields(string(must(os.ReadFile("/proc/loadavg"))))[0]
-	fmt.Printf("\n%s (load %s)\n", title, load)
-	t := table{tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)}
-	t.row("%s", header)
-	return t
-}
-
-func (t table) row(format string, args ...any) { _ = must(fmt.Fprintf(t, format+"\n", args...)) }
-
-func (t table) end() { check(t.Flush()) }
-
-// target prints a figure beside its target.
-func (t table) target(met bool, target, format string, args ...any) {
-	t.row("%s\t%s\t%s", map[bool]string{true: "met", false: "MISSED"}[met], target, fmt.Sprintf(format, args...))
 }
 
 func timed(work func()) time.Duration {

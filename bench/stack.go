@@ -35,7 +35,9 @@ const (
 	usualDishes  = 2 // in an order
 )
 
-func benchStack(ctx context.Context, source, scratch string) {
+func benchStack(r *run) {
+	r.closeLab()
+	ctx, source, scratch := r.ctx, r.source, r.scratch
 	must(tools.Python(ctx))
 	must(tools.CDK(ctx))
 	must(build.Functions(ctx, source, scratch, runtime.GOOS, runtime.GOARCH))
@@ -48,7 +50,7 @@ func benchStack(ctx context.Context, source, scratch string) {
 	edit := s.upAfterEdit(scratch)
 	s.openRestaurant()
 	var confirmations []time.Duration
-	for range rounds {
+	for range r.rounds {
 		confirmations = append(confirmations, s.confirm())
 	}
 	share := s.idleShare()
@@ -63,16 +65,14 @@ func benchStack(ctx context.Context, source, scratch string) {
 	printLines("The idle bill, in dollars a month", idle)
 	s.timeCommands(scratch, order.lastID)
 
-	t := newTable("Targets", "\ttarget\tfigure")
-	defer t.end()
-	t.target(order.states <= 6, "a delivered order enters at most 6 states", "%g", order.states)
-	t.target(dollars <= 400, "a million delivered orders cost at most $400 (aim: $300)", "$%.0f", dollars)
-	t.target(checking <= 15, "checking the books adds at most $15 to them", "$%.2f", checking)
-	t.target(up <= time.Minute, "up takes 60 s", "%.1f s", up.Seconds())
-	t.target(edit <= 10*time.Second, "up after an edit to one service takes 10 s", "%.1f s", edit.Seconds())
-	t.target(median(confirmations) <= 3*time.Second, "an order is confirmed in 3 s",
+	r.target(order.states <= 6, "a delivered order enters at most 6 states", "%g", order.states)
+	r.target(dollars <= 400, "a million delivered orders cost at most $400 (aim: $300)", "$%.0f", dollars)
+	r.target(checking <= 15, "checking the books adds at most $15 to them", "$%.2f", checking)
+	r.target(up <= time.Minute, "up takes 60 s", "%.1f s", up.Seconds())
+	r.target(edit <= 10*time.Second, "up after an edit to one service takes 10 s", "%.1f s", edit.Seconds())
+	r.target(median(confirmations) <= 3*time.Second, "an order is confirmed in 3 s",
 		"%.1f s; the first after up, %.1f s", median(confirmations).Seconds(), confirmations[0].Seconds())
-	t.target(share < 0.15, "the idle stack takes under 15% of a core", "%.1f%%", 100*share)
+	r.target(share < 0.15, "the idle stack takes under 15% of a core", "%.1f%%", 100*share)
 }
 
 func (s *site) up() { s.Stack = must(localstack.Up(s.ctx, s.options)) }

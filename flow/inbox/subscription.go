@@ -21,11 +21,13 @@ type Subscription struct {
 	in inside
 }
 
+// inside has one of its four handlers.
 type inside struct {
 	Creates    []string
 	Apply      func(context.Context, *store.Tx, event.Envelope) error
-	Recipients func(context.Context, *store.Table, event.Envelope) ([]string, error)
-	Call       func(ctx context.Context, table *store.Table, recipient string, envelope event.Envelope) error
+	Effect     func(context.Context, *store.Table, event.Envelope) error
+	Repeatable func(context.Context, *store.Tx, event.Envelope) (FollowUp, error)
+	FanOut     func(context.Context, *store.Tx, event.Envelope) (map[string]Call, error)
 }
 
 // Inside is for the library's own packages, which alone have the key.
@@ -47,32 +49,6 @@ func On[E event.Event](handler func(context.Context, *store.Tx, E) error) Subscr
 	return Subscription{Event: *new(E), in: inside{Apply: unwrapping(handler)}}
 }
 
-// Effect subscribes a handler that calls another system. It runs under a lease on the event's marker,
-// which is marked done afterwards, so only a crash in between can repeat it.
-func Effect[E event.Event](handler func(context.Context, *store.Table, E) error) Subscription {
-	handle := unwrapping(handler)
-	return Subscription{Event: *new(E), Outside: true, in: inside{
-		Call: func(ctx context.Context, table *store.Table, _ string, envelope event.Envelope) error {
-			return handle(ctx, table, envelope)
-		}}}
-}
-
-// FanOut is Effect for many recipients. Each has a marker of its own and is called concurrently,
-// so one that fails delays and repeats nothing for the others.
-func FanOut(
-	e event.Event,
-	recipients func(context.Context, *store.Table, event.Envelope) ([]string, error),
-	call func(ctx context.Context, table *store.Table, recipient string, envelope event.Envelope) error,
-) Subscription {
-	return Subscription{Event: e, Outside: true, in: inside{Call: call,
-		Recipients: func(ctx context.Context, table *store.Table, envelope event.Envelope) ([]string, error) {
-			if err := contract.Check(e, envelope.Data); err != nil {
-				return nil, err
-			}
-			return recipients(ctx, table, envelope)
-		}}}
-}
-
 // Upgraded lets the handler of an event read an older version: inbox.On(inbox.Upgraded(fromV1, handler)).
 func Upgraded[Old, New event.Event, Store any](
 	upgrade func(Old) New, handler func(context.Context, Store, New) error,
@@ -88,11 +64,15 @@ func unwrapping[E event.Event, Store any](
 		if err != nil {
 			return err
 		}
-		return handler(context.WithValue(ctx, envelopeKey{}, envelope), s, event)
+		return handler(withEnvelope(ctx, envelope), s, event)
 	}
 }
 
 type envelopeKey struct{}
+
+func withEnvelope(ctx context.Context, envelope event.Envelope) context.Context {
+	return context.WithValue(ctx, envelopeKey{}, envelope)
+}
 
 // Envelope is the envelope of the event that a handler was given, for its time, sequence or ID.
 func Envelope(ctx context.Context) event.Envelope {

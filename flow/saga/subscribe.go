@@ -37,7 +37,7 @@ func subscribe(own []inbox.Subscription, listeners []listener) []inbox.Subscript
 		}
 		// A fan-out cannot share its event. It stays, and the declaration's check refuses the pair.
 		if i := slices.IndexFunc(subscriptions, func(s inbox.Subscription) bool {
-			return s.Event.Kind() == l.kind && s.Inside(private.Key{}).Recipients == nil
+			return s.Event.Kind() == l.kind && s.Inside(private.Key{}).FanOut == nil
 		}); i >= 0 {
 			handlers = withOwn(subscriptions[i], handlers)
 			subscriptions = slices.Delete(subscriptions, i, i+1)
@@ -58,18 +58,32 @@ func subscribe(own []inbox.Subscription, listeners []listener) []inbox.Subscript
 // and commits once. An effect comes last, so that no fault of a saga's repeats it.
 func withOwn(own inbox.Subscription, handlers []handler) []handler {
 	in := own.Inside(private.Key{})
-	if own.Outside {
-		return append(handlers, func(ctx context.Context, table *store.Table, envelope event.Envelope) error {
-			return in.Call(ctx, table, "", envelope)
-		})
+	if in.Effect != nil {
+		return append(handlers, in.Effect)
 	}
 	return slices.Insert(handlers, 0, func(ctx context.Context, table *store.Table, envelope event.Envelope) error {
-		return table.Run(ctx, func(ctx context.Context, tx *store.Tx) error {
-			handled, err := store.Insert(ctx, tx, store.Key(layout.Own(handledKind, store.Join(envelope.ID))), &struct{}{})
-			if err != nil || handled != nil {
-				return err
-			}
-			return in.Apply(ctx, tx, envelope)
+		if in.Apply != nil {
+			return commitOnce(ctx, table, envelope, func(ctx context.Context, tx *store.Tx) error { return in.Apply(ctx, tx, envelope) })
+		}
+		next, err := store.Do(ctx, table, func(ctx context.Context, tx *store.Tx) (inbox.FollowUp, error) {
+			return in.Repeatable(ctx, tx, envelope)
 		})
+		if err != nil {
+			return err
+		}
+		if err := next.Call(ctx); err != nil {
+			return err
+		}
+		return commitOnce(ctx, table, envelope, next.Record)
+	})
+}
+
+func commitOnce(ctx context.Context, table *store.Table, envelope event.Envelope, work store.Handler) error {
+	return table.Run(ctx, func(ctx context.Context, tx *store.Tx) error {
+		handled, err := store.Insert(ctx, tx, store.Key(layout.Own(handledKind, store.Join(envelope.ID))), &struct{}{})
+		if err != nil || handled != nil {
+			return err
+		}
+		return work(ctx, tx)
 	})
 }

@@ -18,8 +18,8 @@ var errCollision = errors.New("the transaction cannot join its batch")
 
 // runBatch has the effect of Run for each job, and returns each one's error.
 //
-// The handlers run concurrently, and then commit as one transaction: sums on a row are added up, and a
-// handler that read what an earlier one wrote runs again on top of it. If that commit fails, each job gets its
+// The handlers run concurrently, share their reads, and then commit as one transaction: sums on a row are added up,
+// and a handler that read what an earlier one wrote runs again on top of it. If that commit fails, each job gets its
 // own; if it is in doubt, only the jobs that are Repeatable do.
 func (t *Table) runBatch(ctx context.Context, jobs []job) []error {
 	b := batch{table: t, jobs: jobs, errs: make([]error, len(jobs)), shares: make([]bool, len(jobs))}
@@ -46,9 +46,10 @@ type batch struct {
 // merge tries one commit for the given jobs, and returns those that still have no outcome.
 func (b *batch) merge(ctx context.Context, pending []int, assume bool) (left []int) {
 	prepared := make([]*Tx, len(b.jobs))
+	reads := &gathering{table: b.table, running: len(pending)}
 	var wg sync.WaitGroup
 	for _, i := range pending {
-		wg.Go(func() { prepared[i], b.errs[i] = b.table.prepare(b.jobs[i].Context, b.jobs[i].Handler, assume) })
+		wg.Go(func() { prepared[i], b.errs[i] = b.table.prepare(b.jobs[i].Context, b.jobs[i].Handler, assume, reads) })
 	}
 	wg.Wait()
 

@@ -57,6 +57,16 @@ func (tx *Tx) commit(ctx context.Context) error {
 			return errors.New("the transaction has too many rows to be mirrored, and must wait for the rebuild to end")
 		}
 	}
+	err := tx.send(ctx, actions, token, guarded)
+	for _, r := range tx.rows {
+		if err == nil && r.written {
+			r.storedAs = revision
+		}
+	}
+	return err
+}
+
+func (tx *Tx) send(ctx context.Context, actions []types.TransactWriteItem, token string, guarded bool) error {
 	// A plain write has no token. If its reply is lost, the retry fails its condition and the handler runs again.
 	if put := actions[0].Put; len(actions) == 1 && put != nil && guarded && tx.repeatable {
 		_, err := tx.table.in.Client.PutItem(ctx, &dynamodb.PutItemInput{

@@ -60,12 +60,9 @@ func (*inside) Stamp(ctx context.Context, tx *Tx, subject Key, fact event.Event)
 // Log adds a finished envelope to a transaction's outbox.
 func (*inside) Log(tx *Tx, envelope event.Envelope) { tx.log(envelope) }
 
-// AssumeNew saves the read of a row that is usually absent. If it does exist, the commit fails and
-// the handler runs again with a real read, so the outcome is the same either way.
-func (*inside) AssumeNew(tx *Tx, key Key) { tx.assumeNew(key) }
-
-// AssumeKinds is AssumeNew for each row of some kinds that the transaction goes on to Get.
-func (*inside) AssumeKinds(tx *Tx, kinds []string) { tx.newKinds = kinds }
+// Await holds back a transaction's commit until wait returns, so that its reads overlap with other work.
+// An error from wait is the transaction's.
+func (*inside) Await(tx *Tx, wait func() error) { tx.await = wait }
 
 // Drop is Delete for one of the library's rows, which a service's Never does not speak of.
 func (*inside) Drop(tx *Tx, key Key) { tx.drop(key) }

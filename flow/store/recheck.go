@@ -17,12 +17,13 @@ import (
 // It reads in a transaction, since plain reads can see half of another's commit, and see it twice.
 func (tx *Tx) recheck(ctx context.Context) error {
 	var keys []Key
+	assumed := false
 	for key, r := range tx.rows {
 		if r.guarded && !r.isEvent {
-			keys = append(keys, key)
+			keys, assumed = append(keys, key), assumed || r.assumed
 		}
 	}
-	if len(keys) < 2 && !tx.assumed {
+	if len(keys) < 2 && !assumed {
 		return nil
 	}
 	for chunk := range slices.Chunk(keys, maxActions) {

@@ -28,7 +28,7 @@ func Do[R any](ctx context.Context, table *Table, handler func(context.Context, 
 
 func (t *Table) run(ctx context.Context, handler Handler, assume bool) error {
 	_, err := backoff.Retry(ctx, func() (struct{}, error) {
-		tx, err := t.prepare(ctx, handler, assume)
+		tx, err := t.prepare(ctx, handler, assume, nil)
 		if assume = false; tx == nil {
 			return struct{}{}, err
 		}
@@ -47,9 +47,13 @@ func (t *Table) run(ctx context.Context, handler Handler, assume bool) error {
 }
 
 // prepare runs handler up to the commit. It returns no Tx, and ErrContended, if the handler must run again.
-func (t *Table) prepare(ctx context.Context, handler Handler, assume bool) (*Tx, error) {
-	tx := t.begin(assume)
-	err := tx.execute(ctx, handler)
+func (t *Table) prepare(ctx context.Context, handler Handler, assume bool, reads *gathering) (*Tx, error) {
+	tx, err := t.attempt(ctx, handler, assume, reads)
+	if tx.await != nil {
+		if err := tx.await(); err != nil {
+			return tx, err
+		}
+	}
 	if err == nil && tx.changed() {
 		return tx, nil
 	}
@@ -61,6 +65,20 @@ func (t *Table) prepare(ctx context.Context, handler Handler, assume bool) (*Tx,
 		return tx, doubt
 	}
 	return tx, err
+}
+
+// attempt runs handler, and at once again if its own reads prove an assumption wrong.
+func (t *Table) attempt(ctx context.Context, handler Handler, assume bool, reads *gathering) (*Tx, error) {
+	if reads != nil {
+		defer reads.leave()
+	}
+	for fetched := map[Key]item{}; ; {
+		tx := t.begin(assume)
+		tx.fetched, tx.gathering = fetched, reads
+		if err := tx.execute(ctx, handler); !tx.misassumed() {
+			return tx, err
+		}
+	}
 }
 
 func (t *Table) begin(assume bool) *Tx {

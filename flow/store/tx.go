@@ -19,10 +19,13 @@ type Tx struct {
 	now        time.Time
 	rows       map[Key]*row
 	fetched    map[Key]item
-	base       *Tx      // earlier work of the same batch, whose writes this one sees
-	assume     bool     // a read may be skipped, for the commit to test its likely answer
-	assumed    bool     // one was
-	newKinds   []string // of the rows that are usually absent
+	base       *Tx        // earlier work of the same batch, whose writes this one sees
+	assume     bool       // a read may be skipped, for the commit to test its likely answer
+	earlier    *Tx        // whose rows are usually as it left them
+	newKinds   []string   // of the rows that are usually absent
+	along      []Key      // for the next read to fetch too
+	gathering  *gathering // nil unless its reads are shared with a batch
+	await      func() error
 	repeatable bool
 	err        error // the first misuse; it fails the commit
 }
@@ -30,8 +33,10 @@ type Tx struct {
 // row is what a Tx knows of one key, and wants of it.
 type row struct {
 	guarded  bool   // the commit depends on the row as read
+	assumed  bool   // it was not read, but taken to be so
 	existed  bool   // as read, if only as a sequence
 	revision string // as read
+	storedAs string // the revision that its commit gave it
 	sequence int64
 	value    item // without the store's attributes; nil if absent or deleted
 	written  bool
@@ -76,6 +81,7 @@ func (tx *Tx) Table() *Table { return tx.table }
 
 // Get returns a row, or nil if there is none, and makes the commit depend on that.
 func Get[T any](ctx context.Context, tx *Tx, key Key) (*T, error) {
+	tx.assumeUnchanged(key)
 	if slices.Contains(tx.newKinds, key.kind()) {
 		tx.assumeNew(key)
 	}
@@ -124,14 +130,18 @@ func Update[T any](ctx context.Context, tx *Tx, key Key, change func(*T) error) 
 
 // Prefetch reads rows in one round trip, for the calls of Get and Peek that follow.
 func (tx *Tx) Prefetch(ctx context.Context, keys ...Key) error {
-	missing := slices.DeleteFunc(slices.Clone(keys), func(key Key) bool {
+	fetched := func(key Key) bool {
 		_, fetched := tx.fetched[key]
 		return fetched
-	})
-	if len(missing) == 0 {
+	}
+	if !slices.ContainsFunc(keys, func(key Key) bool { return !fetched(key) }) {
 		return nil
 	}
-	items, err := tx.table.fetch(ctx, missing)
+	fetch := tx.table.fetch
+	if tx.gathering != nil {
+		fetch = tx.gathering.fetch
+	}
+	items, err := fetch(ctx, slices.DeleteFunc(slices.Concat(keys, tx.along), fetched))
 	maps.Copy(tx.fetched, items)
 	return err
 }
@@ -143,12 +153,6 @@ func Insert[T any](ctx context.Context, tx *Tx, key Key, value *T) (existing *T,
 		tx.Put(key, value)
 	}
 	return existing, err
-}
-
-func (tx *Tx) assumeNew(key Key) {
-	if _, fetched := tx.fetched[key]; tx.assume && !fetched && tx.known(key) == nil {
-		tx.touch(key).guarded, tx.assumed = true, true
-	}
 }
 
 // Repeatable says that the handler recognises its own work, so that running it again after its commit

@@ -19,19 +19,9 @@ import (
 
 	"orderflow/flow/event"
 	"orderflow/flow/fault"
+	"orderflow/flow/inbox"
 	"orderflow/flow/store"
 )
-
-// recipients reads the registry for every event: a cached one could skip a new endpoint.
-func recipients(ctx context.Context, table *store.Table, e event.Envelope) (ids []string, err error) {
-	all, err := readRegistry(ctx, table, e.ID)
-	for _, endpoint := range all.Endpoints {
-		if endpoint.wants(e) {
-			ids = append(ids, endpoint.ID)
-		}
-	}
-	return ids, err
-}
 
 // sender uses a bare transport, which follows no redirect and takes no proxy from the environment.
 type sender struct {
@@ -56,17 +46,26 @@ func newSender(allowed reach) sender {
 	}}
 }
 
-// deliver names the endpoint by its ID in errors, since these reach logs and the DLQ and a URL may hold a secret.
-func (s sender) deliver(ctx context.Context, table *store.Table, id string, e event.Envelope) error {
-	all, err := readRegistry(ctx, table, e.ID)
-	at := all.index(id)
-	if err != nil || at < 0 { // removed meanwhile
-		return err
+// deliveries reads the registry for every event: a cached one could skip a new endpoint.
+// An error names its endpoint by ID, since it reaches logs and the DLQ and a URL may hold a secret.
+func (s sender) deliveries(ctx context.Context, tx *store.Tx, e event.Envelope) (map[string]inbox.Call, error) {
+	all, err := store.Peek[registry](ctx, tx, registryCopy(e.ID))
+	if all == nil {
+		return nil, err
 	}
-	if err := s.post(ctx, all.Endpoints[at], e, table.Now()); err != nil {
-		return fmt.Errorf("webhook %s: %w", id, err)
+	calls := map[string]inbox.Call{}
+	for _, endpoint := range all.Endpoints {
+		if !endpoint.wants(e) {
+			continue
+		}
+		calls[endpoint.ID] = func(ctx context.Context) error {
+			if err := s.post(ctx, endpoint, e, tx.Table().Now()); err != nil {
+				return fmt.Errorf("webhook %s: %w", endpoint.ID, err)
+			}
+			return nil
+		}
 	}
-	return nil
+	return calls, nil
 }
 
 func (s sender) post(ctx context.Context, to WebhookWithSecret, e event.Envelope, now time.Time) error {

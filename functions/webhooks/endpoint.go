@@ -108,9 +108,13 @@ type registry struct {
 
 const registryKind = "registry"
 
-// readRegistry reads whichever copy spread picks.
+// registryCopy is whichever copy spread picks.
+func registryCopy(spread string) store.Key {
+	return store.NewKey(registryKind, store.ManyShards.Of("copy", spread))
+}
+
 func readRegistry(ctx context.Context, table *store.Table, spread string) (registry, error) {
-	r, err := store.Read[registry](ctx, table, store.NewKey(registryKind, store.ManyShards.Of("copy", spread)))
+	r, err := store.Read[registry](ctx, table, registryCopy(spread))
 	if r == nil {
 		return registry{}, err
 	}

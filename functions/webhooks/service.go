@@ -20,7 +20,7 @@ func Service(deps Deps) service.Definition {
 	out := newSender(allowed)
 	var subscriptions []inbox.Subscription
 	for _, event := range events.All() {
-		subscriptions = append(subscriptions, inbox.FanOut(event, recipients, out.deliver))
+		subscriptions = append(subscriptions, inbox.FanOutCalls(event, out.deliveries))
 	}
 	return service.Definition{
 		Name:          "webhooks",

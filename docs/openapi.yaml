@@ -4347,6 +4347,9 @@ components:
           type: string
         cancel_reason:
           type: string
+        challenge_failed:
+          description: The payment failed at 3-D Secure. The reason is then payment_declined.
+          type: boolean
         cook_from:
           description: When a scheduled order takes its stock and goes to the kitchen. Absent means at once.
           format: date-time

@@ -2747,6 +2747,9 @@ components:
       additionalProperties: true
       description: OrderCancelled says that an order will not be delivered. It is final; a void or a refund follows.
       properties:
+        challenge_failed:
+          description: The payment failed at 3-D Secure. The reason is then payment_declined.
+          type: boolean
         code:
           description: The code with which a check refused the order before payment. The reason is then admin.
           type: string

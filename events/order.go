@@ -103,6 +103,8 @@ type OrderCancelled struct {
 	Reason    CancelReason `json:"reason" enum:"out_of_stock,payment_declined,payment_timeout,payment_failed,restaurant_rejected,restaurant_timeout,delivery_timeout,customer,restaurant,admin,system" example:"payment_declined"`
 	Confirmed bool         `json:"confirmed" doc:"Whether the order had been confirmed, and so paid." example:"false"`
 	Code      string       `json:"code,omitempty" doc:"The code with which a check refused the order before payment. The reason is then admin."`
+
+	ChallengeFailed bool `json:"challenge_failed,omitempty" doc:"The payment failed at 3-D Secure. The reason is then payment_declined."`
 }
 
 // OrderOverdue says that food was picked up but not delivered in time, or is ready and was not collected. The order goes on waiting.

@@ -2,13 +2,16 @@ package invoicing
 
 import (
 	"bytes"
+	"context"
 	_ "embed"
 	"html/template"
 	"strconv"
 	"sync"
 
+	"orderflow/events"
 	"orderflow/flow/api"
 	"orderflow/flow/fault"
+	"orderflow/flow/store"
 	"orderflow/shop/documents"
 	"orderflow/shop/money"
 )
@@ -30,9 +33,25 @@ var printTemplate = sync.OnceValue(func() *template.Template {
 
 // printed is a page with a sheet for the invoice, and one for each of its credit notes.
 func (a *account) printed() (*api.Text, error) {
+	page, err := a.print("invoice")
+	return &api.Text{Body: page, Style: printCSS}, err
+}
+
+// readSheets returns no documents for an order that has no invoice.
+func readSheets(ctx context.Context, table *store.Table, in events.OrderRef) (documents.Sheets, error) {
+	a, err := store.Read[account](ctx, table, accountKey(in.OrderID))
+	if a == nil || a.Invoice == nil {
+		return documents.Sheets{}, err
+	}
+	a.Invoice.complete()
+	sheets, err := a.print("sheets")
+	return documents.Sheets{Documents: a.documents(), HTML: string(sheets)}, err
+}
+
+func (a *account) print(name string) ([]byte, error) {
 	var page bytes.Buffer
 	all := a.documents()
-	err := printTemplate().Execute(&page, struct {
+	err := printTemplate().ExecuteTemplate(&page, name, struct {
 		Invoice     documents.Document
 		Lines       []InvoiceLine
 		CreditNotes []documents.Document
@@ -41,5 +60,5 @@ func (a *account) printed() (*api.Text, error) {
 	if err != nil {
 		return nil, fault.Permanent("print the invoice: %w", err)
 	}
-	return &api.Text{Body: page.Bytes(), Style: printCSS}, nil
+	return page.Bytes(), nil
 }

@@ -30,7 +30,7 @@ func declare(orders func() *store.Table) service.Definition {
 		Books:         statement,
 		Personal:      personal.Data{Related: personal.Rows("invoice", accountKey, (*account).exported)},
 		Subscriptions: []inbox.Subscription{inbox.On(issueInvoice), inbox.On(issueCreditNote)},
-		Steps:         []workflow.Step{workflow.HandleEffect(documents.StepList, find)},
+		Steps:         []workflow.Step{workflow.HandleEffect(documents.StepList, find), workflow.HandleEffect(documents.StepRead, readSheets)},
 		Background:    registerWork(orders),
 		Publishes:     []events.Event{events.InvoiceIssued{}, events.CreditNoteIssued{}},
 	}

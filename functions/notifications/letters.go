@@ -8,6 +8,7 @@ import (
 	"orderflow/events"
 	"orderflow/shop/localdate"
 	"orderflow/shop/money"
+	"orderflow/shop/wording"
 )
 
 func confirmed(e events.OrderConfirmed) letter {
@@ -71,30 +72,11 @@ func describe(item events.Item) string {
 	return text + " (" + strings.Join(options, ", ") + ")"
 }
 
-var reasons = map[events.CancelReason]string{
-	events.ReasonOutOfStock:         "A dish that you chose has sold out.",
-	events.ReasonPaymentDeclined:    "Your payment was declined.",
-	events.ReasonPaymentTimeout:     "Your payment was not approved in time.",
-	events.ReasonPaymentFailed:      "We could not take your payment.",
-	events.ReasonRestaurantRejected: "The restaurant could not take your order.",
-	events.ReasonRestaurantTimeout:  "The restaurant did not answer in time.",
-	events.ReasonDeliveryTimeout:    "No courier could collect your order in time.",
-	events.ReasonCustomer:           "You cancelled your order.",
-	events.ReasonRestaurant:         "The restaurant had to cancel your order.",
-}
-
 func cancelled(e events.OrderCancelled) letter {
-	reason := cmp.Or(reasons[e.Reason], "We had to cancel your order.")
-	if e.Reason == events.ReasonDeliveryTimeout && e.Fulfilment == events.ByPickup {
-		reason = "The restaurant did not have your order ready in time."
-	}
-	payment := "Any hold on your card will be released, and anything taken will be refunded."
-	if e.Confirmed {
-		payment = "What you paid will be refunded."
-	}
+	c := wording.Cancellation{Reason: e.Reason, Fulfilment: e.Fulfilment, ChallengeFailed: e.ChallengeFailed, Code: e.Code}
 	return letter{
 		Subject:    "Your order was cancelled",
-		Paragraphs: []string{reason, payment},
+		Paragraphs: []string{c.Why().Sentence, c.Money(e.Confirmed)},
 		Lines:      []line{{"Order total", money.Format(e.TotalMinor, e.Currency)}},
 	}
 }
@@ -111,13 +93,6 @@ func delivered(e events.OrderDelivered) letter {
 	}
 }
 
-var failures = map[events.FailReason]string{
-	events.FailCustomerAbsent: "The courier found nobody to hand your order to.",
-	events.FailWrongAddress:   "The courier could not find you at the address that you gave.",
-	events.FailDamaged:        "Your order was damaged on its way.",
-	events.FailNotCollected:   "Nobody came to the restaurant for your order.",
-}
-
 func undelivered(e events.OrderUndelivered) letter {
 	subject := "Your order could not be delivered"
 	if e.Fulfilment == events.ByPickup {
@@ -125,7 +100,7 @@ func undelivered(e events.OrderUndelivered) letter {
 	}
 	return letter{
 		Subject:    subject,
-		Paragraphs: []string{cmp.Or(failures[e.Reason], "Your order did not reach you."), "It is not refunded automatically. Contact us to ask for a refund."},
+		Paragraphs: []string{wording.Undelivered(e.Reason).Sentence, "It is not refunded automatically. Contact us to ask for a refund."},
 		Lines:      []line{{"Order total", money.Format(e.TotalMinor, e.Currency)}},
 	}
 }

@@ -25,20 +25,22 @@ func TestEachEventHasItsMail(t *testing.T) {
 		events.OrderCancelled{Order: order, Reason: events.ReasonAdmin, Confirmed: true},
 		cooking, events.OrderDelivered{Order: pickup}, events.OrderCancelled{Order: pickup, Reason: events.ReasonDeliveryTimeout, Confirmed: true},
 		events.OrderUndelivered{Order: pickup, Reason: events.FailNotCollected}, events.OrderUndelivered{Order: order, Reason: events.FailDamaged},
+		events.OrderCancelled{Order: order, Reason: events.ReasonPaymentDeclined, ChallengeFailed: true},
 	)
 	sent := ses.Sent()
-	require.Len(t, sent, 10)
+	require.Len(t, sent, 11)
 	for i, wanted := range [][]string{
 		{"Your order from Trattoria Esempio is confirmed", "1 × Margherita", "£23.00", "£1.50", "£24.50"},
 		{"Your order was delivered", "£24.50"},
 		{"We have refunded £5.00", "£5.00 is on its way", "£6.00"},
-		{"Your order was cancelled", "sold out", "hold on your card"},
-		{"Your order was cancelled", "We had to cancel", "What you paid will be refunded"},
+		{"Your order was cancelled", "sold out", "not been charged"},
+		{"Your order was cancelled", "support team cancelled", "What you paid will be refunded"},
 		{"Your order from Trattoria Esempio is confirmed", "for you to collect by 19:05"},
 		{"Your order was collected"},
-		{"Your order was cancelled", "did not have your order ready"},
+		{"Your order was cancelled", "did not have the order ready"},
 		{"Your order was not collected", "not refunded automatically"},
 		{"Your order could not be delivered", "damaged"},
+		{"Your order was cancelled", "did not pass", "3-D Secure", "not been charged"},
 	} {
 		assert.Equal(t, []string{sestest.Sender, address, wanted[0]}, []string{sent[i].From, sent[i].To, sent[i].Subject})
 		for _, words := range append(wanted[1:], "Order ord-1") {

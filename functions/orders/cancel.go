@@ -28,7 +28,10 @@ func (c canceller) cancel(ctx context.Context, table *store.Table, in *shop.Orde
 		if reason, err = o.reasonFor(caller); err != nil || o.Confirmed {
 			return o, err
 		}
-		return change(ctx, tx, o.ID, func(o *order) { o.cancel(reason) })
+		return change(ctx, tx, o.ID, func(o *order) {
+			o.noteCanceller(caller)
+			o.cancel(reason)
+		})
 	})
 	if err == nil && o.Status != cancelled {
 		o, err = c.cancelConfirmed(ctx, table, o, reason)
@@ -37,6 +40,12 @@ func (c canceller) cancel(ctx context.Context, table *store.Table, in *shop.Orde
 		return orderView{}, err
 	}
 	return o.viewFor(caller), nil
+}
+
+func (o *order) noteCanceller(caller auth.Identity) {
+	if caller.IsAdmin() && o.mayCancel(events.ReasonAdmin) {
+		o.CancelledBy = caller.Subject
+	}
 }
 
 // reasonFor is the first of the caller's roles that may still cancel. A cancelled order needs none.
@@ -72,7 +81,10 @@ func (c canceller) cancelConfirmed(ctx context.Context, table *store.Table, o *o
 	if !reached(job).before(tooLateAt[reason]) {
 		return nil, tooLate(reached(job))
 	}
-	o, err = commit(ctx, table, o.ID, func(o *order) { o.followWithdrawal(reason, job.PickedUp) })
+	o, err = commit(ctx, table, o.ID, func(o *order) {
+		o.noteCanceller(auth.Caller(ctx))
+		o.followWithdrawal(reason, job.PickedUp)
+	})
 	if err == nil && o.Status != cancelled {
 		err = tooLate(o.Status)
 	}

@@ -26,7 +26,7 @@ func (o *order) mayCancel(reason events.CancelReason) bool {
 func (o *order) cancel(reason events.CancelReason) bool {
 	if o.mayCancel(reason) {
 		o.Status, o.CancelReason = cancelled, reason
-		o.announce(events.OrderCancelled{Order: o.summary(), Reason: reason, Confirmed: o.Confirmed, Code: o.CancelCode})
+		o.announce(events.OrderCancelled{Order: o.summary(), Reason: reason, Confirmed: o.Confirmed, Code: o.CancelCode, ChallengeFailed: o.ChallengeFailed})
 		o.refundRemainder()
 	}
 	return o.Status == cancelled

@@ -42,31 +42,24 @@ func list(ctx context.Context, tx *store.Tx, in *listInput) (store.Page[orderVie
 	return find(ctx, tx.Table(), search, func(o *order) orderView { return o.viewFor(caller) })
 }
 
-// findForOperator leaves out all that a customer typed, such as the address and the notes.
-func findForOperator(ctx context.Context, table *store.Table, search shop.Search) (store.Page[orderView], error) {
-	const maxLimit = 1000
-	search.Limit = min(max(search.Limit, 1), maxLimit)
-	return find(ctx, table, search, func(o *order) orderView { return o.viewFor(auth.Identity{}) })
-}
-
-func find(ctx context.Context, table *store.Table, search shop.Search, view func(*order) orderView) (store.Page[orderView], error) {
+func find[V any](ctx context.Context, table *store.Table, search shop.Search, view func(*order) V) (store.Page[V], error) {
 	wanted, err := api.Statuses(search.Status, statuses)
 	if err != nil {
-		return store.Page[orderView]{}, err
+		return store.Page[V]{}, err
 	}
 	typed, err := search.Criteria()
 	if err != nil {
-		return store.Page[orderView]{}, err
+		return store.Page[V]{}, err
 	}
 	paging := api.Paging{Limit: search.Limit, Cursor: search.Cursor}.OfLargeRows()
 	filter := store.Join(search.OrderID, search.CustomerID, search.RestaurantID, fmt.Sprint(slices.Sorted(slices.Values(wanted))))
-	show := func(o *order) (orderView, bool) {
+	show := func(o *order) (V, bool) {
 		matches := slices.Contains(wanted, o.Status) && typed.Placed.Holds(o.PlacedAt) &&
 			(search.OrderID == "" || o.ID == search.OrderID) &&
 			(search.CustomerID == "" || o.CustomerID == search.CustomerID) &&
 			(search.RestaurantID == "" || o.RestaurantID == search.RestaurantID)
 		if !matches {
-			return orderView{}, false
+			return *new(V), false
 		}
 		return view(o), true
 	}

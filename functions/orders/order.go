@@ -45,7 +45,9 @@ type order struct {
 
 	Status          status              `json:"status"`
 	CancelReason    events.CancelReason `json:"cancel_reason,omitempty"`
-	CancelCode      string              `json:"cancel_code,omitempty"` // of the check that refused it
+	CancelCode      string              `json:"cancel_code,omitempty"`  // of the check that refused it
+	CancelledBy     string              `json:"cancelled_by,omitempty"` // the last admin who asked for it
+	ChallengeFailed bool                `json:"challenge_failed,omitempty"`
 	FailReason      events.FailReason   `json:"fail_reason,omitempty"`
 	TimeToCook      bool                `json:"time_to_cook,omitempty"` // CookFrom has come
 	ChallengePassed bool                `json:"challenge_passed,omitempty"`
@@ -95,9 +97,10 @@ func (o *order) announce(event events.Event) { o.news = append(o.news, event) }
 // endChallenge takes the outcome of 3-D Secure.
 func (o *order) endChallenge(authorised bool) {
 	switch {
-	case !authorised:
+	case !authorised && o.mayCancel(events.ReasonPaymentDeclined):
+		o.ChallengeFailed = true
 		o.cancel(events.ReasonPaymentDeclined)
-	case o.Status == awaitingPayment:
+	case authorised && o.Status == awaitingPayment:
 		o.ChallengePassed = true
 	}
 }

@@ -57,7 +57,7 @@ func (o *order) requestRefund(id string, request refundRequest) (*refund, error)
 	case amount == nil:
 		amount = &left
 	case *amount > left:
-		return nil, api.Conflict("refund_exceeds_capture", "only %d is left to refund", left).At("amount_minor")
+		return nil, api.Conflict("refund_exceeds_capture", "only %s is left to refund", money.Format(left, o.Currency)).At("amount_minor")
 	}
 	if err := money.CheckRefund(*amount, o.Currency); err != nil {
 		return nil, api.Invalid("amount_minor", "amount_not_refundable", "%v", err)
@@ -71,7 +71,8 @@ func (o *order) checkUndisputed(r *refund) error {
 		return nil
 	}
 	if left := o.refundable() + r.AmountMinor - o.BlockedMinor; left > 0 {
-		return api.Conflict("payment_disputed", "the customer won %d back in a dispute, so only %d is left to refund", o.BlockedMinor, left)
+		return api.Conflict("payment_disputed", "the customer won %s back in a dispute, so only %s is left to refund",
+			money.Format(o.BlockedMinor, o.Currency), money.Format(left, o.Currency))
 	}
 	return api.Conflict("payment_disputed", "the customer has disputed the payment, and their bank has taken it back: a refund would pay them twice")
 }

@@ -116,9 +116,17 @@ func (w workflows) checkResolvable(ctx context.Context, r *refund, outcome shop.
 		return err
 	case !stuck:
 		return refuseResolution(shop.NotStuck)
-	case outcome == shop.Withdrawn && r.ofCancellation():
+	case outcome == shop.Withdrawn:
+		return r.checkWithdrawable()
+	}
+	return nil
+}
+
+func (r *refund) checkWithdrawable() error {
+	switch {
+	case r.ofCancellation():
 		return refuseResolution(shop.Cancellation)
-	case outcome == shop.Withdrawn && (r.Recorded || r.Reference != ""):
+	case r.Recorded || r.Reference != "":
 		return refuseResolution(shop.Credited)
 	}
 	return nil

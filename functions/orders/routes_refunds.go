@@ -41,6 +41,8 @@ type refundInput struct {
 	Body refundRequest
 }
 
+func (in *refundInput) refundID() string { return deriveID("ref", string(in.OrderID), in.Key) }
+
 // refunder serves a person's request for a refund. For a restaurant it asks whether the food has left.
 type refunder struct{ handover }
 
@@ -50,9 +52,6 @@ type unaskedError struct{ by events.Fulfilment }
 func (unaskedError) Error() string { return "nobody has been asked whether the food has left" }
 
 func (f refunder) refund(ctx context.Context, table *store.Table, in *refundInput) (refundView, error) {
-	if in.Body.AmountMinor != nil && len(in.Body.Lines) > 0 {
-		return refundView{}, api.Invalid("lines", "invalid_request", "give either lines or amount_minor")
-	}
 	var job *shop.Progress
 	attempt := func(ctx context.Context, tx *store.Tx) (refundView, error) { return requestRefund(ctx, tx, in, job) }
 	view, err := store.Do(ctx, table, attempt)
@@ -68,8 +67,11 @@ func (f refunder) refund(ctx context.Context, table *store.Table, in *refundInpu
 }
 
 func requestRefund(ctx context.Context, tx *store.Tx, in *refundInput, job *shop.Progress) (refundView, error) {
+	if in.Body.AmountMinor != nil && len(in.Body.Lines) > 0 {
+		return refundView{}, api.Invalid("lines", "invalid_request", "give either lines or amount_minor")
+	}
 	caller, orderID := auth.Caller(ctx), string(in.OrderID)
-	id, fingerprint := deriveID("ref", orderID, in.Key), in.Body.fingerprint()
+	id, fingerprint := in.refundID(), in.Body.fingerprint()
 	// The order first: if a twin of this request has reserved the money, its refund is then seen too.
 	o, err := visible(ctx, tx, in.OrderID)
 	if err != nil {
@@ -122,5 +124,8 @@ func listRefunds(ctx context.Context, tx *store.Tx, in *refundsInput) (store.Pag
 		return store.Page[refundView]{}, err
 	}
 	return api.List(ctx, tx.Table(), refundsOf(string(in.OrderID)), in.Paging,
-		func(r *refund) (refundView, bool) { return r.view(), r.AmountMinor > 0 || !r.paid() })
+		func(r *refund) (refundView, bool) { return r.view(), r.listed() })
 }
+
+// listed is false for a refund from the provider's dashboard that only paid others.
+func (r *refund) listed() bool { return r.AmountMinor > 0 || !r.paid() }

@@ -11,9 +11,9 @@ import (
 )
 
 // listFound pages through the lookup rows of a search's address, or else of its number.
-func listFound(ctx context.Context, table *store.Table, wanted shop.Criteria, filter string, paging api.Paging, view func(*order) (orderView, bool)) (store.Page[orderView], error) {
+func listFound[V any](ctx context.Context, table *store.Table, wanted shop.Criteria, filter string, paging api.Paging, view func(*order) (V, bool)) (store.Page[V], error) {
 	if err := migration.Require(ctx, table, lookupsMigration); err != nil {
-		return store.Page[orderView]{}, err
+		return store.Page[V]{}, err
 	}
 	t := emailTerm(wanted.Email)
 	if wanted.Phone != nil {
@@ -23,9 +23,9 @@ func listFound(ctx context.Context, table *store.Table, wanted shop.Criteria, fi
 	}
 	q := store.Query{Partitions: t.partitions(), Descending: true, Filter: filter}
 	q.From, q.To = wanted.Placed.Bounds(store.Join(lookupKind, ""), store.TimeLayout)
-	return store.ListThrough(ctx, table, q, store.Paging(paging), func(o *order) (orderView, bool) {
+	return store.ListThrough(ctx, table, q, store.Paging(paging), func(o *order) (V, bool) {
 		if number, _ := phone.Parse(o.Phone); wanted.Phone != nil && !number.Same(*wanted.Phone) {
-			return orderView{}, false
+			return *new(V), false
 		}
 		return view(o)
 	})

@@ -54,7 +54,7 @@ func Service(deps Deps) service.Definition {
 		Routes:        append(routes(flows, handover{deps.Delivery, deps.Restaurants}), promotionRoutes()...),
 		Books:         statement,
 		Subscriptions: subscriptions(flows),
-		Steps:         steps(flows),
+		Steps:         append(steps(flows), supportSteps(flows)...),
 		Background:    append([]service.Work{lookUpOldOrders, cookTimer.Effect(flows.timeToCook)}, privacy(deps).background()...),
 		Personal:      personal.Data{Export: privacy(deps).export, ErasedBy: events.CustomerErased{}, User: true},
 		Publishes: []events.Event{

@@ -25,7 +25,6 @@ func steps(flows workflows) []workflow.Step {
 		workflow.HandleEffect(workflow.StepRetry, flows.retry),
 		workflow.HandleEffect(shop.StepResend, flows.resend),
 		workflow.Handle(shop.StepIntake, setIntake),
-		workflow.HandleEffect(shop.StepFind, findForOperator),
 		workflow.Handle(shop.StepErase, eraseForOperator),
 		workflow.HandleEffect(shop.StepErasure, readErasure),
 	}

@@ -48,17 +48,18 @@ func (o *order) showLineNotes(lines []shop.Line) {
 }
 
 type orderView struct {
-	OrderID      string              `json:"order_id"`
-	CustomerID   string              `json:"customer_id"`
-	RestaurantID string              `json:"restaurant_id"`
-	Status       status              `json:"status" enum:"AWAITING_PAYMENT,SCHEDULED,AWAITING_RESTAURANT,ACCEPTED,CONFIRMED,OUT_FOR_DELIVERY,DELIVERED,UNDELIVERED,CANCELLED"`
-	CancelReason events.CancelReason `json:"cancel_reason,omitempty"`
-	CancelCode   string              `json:"cancel_code,omitempty" doc:"The code with which a check refused the order before payment. The reason is then admin."`
-	FailReason   events.FailReason   `json:"fail_reason,omitempty" doc:"Why it is UNDELIVERED: customer_absent, wrong_address, damaged or not_collected."`
-	PlacedAt     time.Time           `json:"placed_at"`
-	CookFrom     time.Time           `json:"cook_from,omitzero" doc:"When a scheduled order takes its stock and goes to the kitchen. Absent means at once."`
-	ReadyBy      time.Time           `json:"ready_by,omitzero" doc:"When the kitchen expects the food to be ready."`
-	ReadyAt      time.Time           `json:"ready_at,omitzero"`
+	OrderID         string              `json:"order_id"`
+	CustomerID      string              `json:"customer_id"`
+	RestaurantID    string              `json:"restaurant_id"`
+	Status          status              `json:"status" enum:"AWAITING_PAYMENT,SCHEDULED,AWAITING_RESTAURANT,ACCEPTED,CONFIRMED,OUT_FOR_DELIVERY,DELIVERED,UNDELIVERED,CANCELLED"`
+	CancelReason    events.CancelReason `json:"cancel_reason,omitempty"`
+	CancelCode      string              `json:"cancel_code,omitempty" doc:"The code with which a check refused the order before payment. The reason is then admin."`
+	ChallengeFailed bool                `json:"challenge_failed,omitempty" doc:"The payment failed at 3-D Secure. The reason is then payment_declined."`
+	FailReason      events.FailReason   `json:"fail_reason,omitempty" doc:"Why it is UNDELIVERED: customer_absent, wrong_address, damaged or not_collected."`
+	PlacedAt        time.Time           `json:"placed_at"`
+	CookFrom        time.Time           `json:"cook_from,omitzero" doc:"When a scheduled order takes its stock and goes to the kitchen. Absent means at once."`
+	ReadyBy         time.Time           `json:"ready_by,omitzero" doc:"When the kitchen expects the food to be ready."`
+	ReadyAt         time.Time           `json:"ready_at,omitzero"`
 	Priced
 	Name            string          `json:"name,omitempty" doc:"Shown as note is."`
 	Note            string          `json:"note,omitempty" doc:"Shown as delivery_address is, and to the kitchen."`
@@ -86,7 +87,7 @@ func (o *order) visibleTo(caller auth.Identity) bool {
 func (o *order) viewFor(caller auth.Identity) orderView {
 	view := orderView{
 		OrderID: o.ID, CustomerID: o.CustomerID, RestaurantID: o.RestaurantID, Status: o.Status, CancelReason: o.CancelReason, CancelCode: o.CancelCode,
-		PlacedAt: o.PlacedAt, ReadyAt: o.ReadyAt, Priced: o.priced(), CourierID: o.CourierID,
+		PlacedAt: o.PlacedAt, ReadyAt: o.ReadyAt, Priced: o.priced(), CourierID: o.CourierID, ChallengeFailed: o.ChallengeFailed,
 		FailReason: o.FailReason, CookFrom: o.CookFrom, ReadyBy: o.ReadyBy, RefundedMinor: o.RefundedMinor, Erased: o.Erased,
 	}
 	seesAll := caller.Reads(o.CustomerID) || (o.carriedBy(caller) && !o.Status.final())

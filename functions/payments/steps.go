@@ -27,6 +27,7 @@ func (d Deps) steps() []workflow.Step {
 		workflow.HandleEffect("VoidPayment", d.void),
 		workflow.HandleEffect("RefundPayment", d.refund),
 		workflow.HandleEffect(shop.StepResolve, d.resolve),
+		workflow.HandleEffect(shop.StepPayment, readPayment),
 	}
 }
 
@@ -151,4 +152,13 @@ func (d Deps) void(ctx context.Context, table *store.Table, in orderInput) (void
 		return voided{}, errors.New("the provider has not released the hold yet")
 	}
 	return voided{p.CapturedMinor}, nil
+}
+
+// readPayment returns nil until the workflow has reached the payment.
+func readPayment(ctx context.Context, table *store.Table, in events.OrderRef) (*PaymentReply, error) {
+	p, err := store.Read[payment](ctx, table, paymentKey(in.OrderID))
+	if p == nil {
+		return nil, err
+	}
+	return new(p.reply()), nil
 }

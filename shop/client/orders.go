@@ -23,17 +23,18 @@ const (
 
 // Order is an order as the caller may see it.
 type Order struct {
-	OrderID      string              `json:"order_id"`
-	CustomerID   string              `json:"customer_id"`
-	RestaurantID string              `json:"restaurant_id"`
-	Status       string              `json:"status"`
-	CancelReason events.CancelReason `json:"cancel_reason,omitempty"`
-	CancelCode   string              `json:"cancel_code,omitempty"`
-	FailReason   events.FailReason   `json:"fail_reason,omitempty"`
-	PlacedAt     time.Time           `json:"placed_at"`
-	CookFrom     time.Time           `json:"cook_from,omitzero"`
-	ReadyBy      time.Time           `json:"ready_by,omitzero"`
-	ReadyAt      time.Time           `json:"ready_at,omitzero"`
+	OrderID         string              `json:"order_id"`
+	CustomerID      string              `json:"customer_id"`
+	RestaurantID    string              `json:"restaurant_id"`
+	Status          string              `json:"status"`
+	CancelReason    events.CancelReason `json:"cancel_reason,omitempty"`
+	CancelCode      string              `json:"cancel_code,omitempty"`
+	ChallengeFailed bool                `json:"challenge_failed,omitempty"`
+	FailReason      events.FailReason   `json:"fail_reason,omitempty"`
+	PlacedAt        time.Time           `json:"placed_at"`
+	CookFrom        time.Time           `json:"cook_from,omitzero"`
+	ReadyBy         time.Time           `json:"ready_by,omitzero"`
+	ReadyAt         time.Time           `json:"ready_at,omitzero"`
 	Quote
 	Name            string    `json:"name,omitempty"`
 	Note            string    `json:"note,omitempty"`

@@ -25,6 +25,9 @@ type Payment struct {
 	Currency      string `json:"currency"`
 	ClientSecret  string `json:"client_secret,omitempty"`
 
+	RefundOwedMinor    int64 `json:"refund_owed_minor,omitempty"`
+	RefundPendingMinor int64 `json:"refund_pending_minor,omitempty"`
+
 	ProviderReference string           `json:"provider_reference,omitempty"`
 	Disputes          []events.Dispute `json:"disputes,omitempty"`
 }

@@ -37,6 +37,15 @@ const (
 	StepList = "ListInvoices"
 )
 
+// StepRead is the step of Service that takes an OrderRef, and returns its Sheets.
+const StepRead = "ReadInvoice"
+
+// Sheets is an order's invoice, and then its credit notes.
+type Sheets struct {
+	Documents []Document `json:"documents"`
+	HTML      string     `json:"html"` // an article for each, as its customer prints them
+}
+
 // MaxPage is the most documents on a page.
 const MaxPage = 1000
 

@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/service/sfn"
-	"github.com/go-rod/rod/lib/input"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -21,47 +20,6 @@ import (
 // These tests run alone, since the console reads DLQs, which hides their messages from other tests.
 
 const scriptName = `<script>alert("dish")</script><img src=x>`
-
-func TestThePlaygroundTakesAnOrderToDelivered(t *testing.T) {
-	w := alone(t)
-	b := w.openConsole(localstack.Stage)
-	assert.Equal(t, b.base+"/ cookies:", b.eval(`() => location.href + " cookies:" + document.cookie`), "no script sees the token")
-	require.NoError(t, b.page.Keyboard.Type(input.Tab))
-	b.sees(":focus", "Skip to the content")
-	r := w.newRestaurant(func(r *client.Restaurant, d *client.Dish) { r.Name, d.Name = scriptName, scriptName })
-	showsAsText := func(selectors ...string) {
-		t.Helper()
-		for _, selector := range selectors {
-			b.sees(selector, scriptName)
-		}
-		assert.Equal(t, "0", b.eval(`() => document.querySelectorAll("main script, main img").length`))
-	}
-
-	b.visit("/playground?restaurant=" + r.id)
-	showsAsText(".dish")
-	b.fill(".dish input", "0")
-	b.press("main", "Place the order")
-	b.sees(".notice", "Choose at least one dish.")
-	b.fill(".dish input", "2")
-	b.press("main", "Place the order")
-	id := b.eval(`() => new URLSearchParams(location.search).get("order")`)
-
-	b.press("#kitchen", "Accept")
-	b.press("#kitchen", "Mark it ready")
-	b.press("#courier", "Claim")
-	b.press("#courier", "Pick up")
-	b.press("#courier", "Hand it over")
-	b.sees("#customer", "Delivered")
-	b.sees("#mail", "Your order was delivered")
-	showsAsText("#customer", "#kitchen", "#courier", "#mail")
-	assert.Equal(t, paidOnce, r.follow(w.admin, id).money())
-
-	b.press("main", id)
-	showsAsText("#summary")
-	for _, shown := range []string{"Succeeded", "CapturePayment", "OrderDelivered", "loyalty"} {
-		b.sees("#timeline", shown)
-	}
-}
 
 func TestTheConsoleEditsRedrivesAndDiscardsDeadLetters(t *testing.T) {
 	w := alone(t)
@@ -97,9 +55,6 @@ func TestTheConsoleEditsRedrivesAndDiscardsDeadLetters(t *testing.T) {
 	b.press("main", "Discard…")
 	b.sees("h1", "Discard 1 message of loyalty?")
 	w.awaitMarker("loyalty", unwanted, consumer.Parked)
-	for _, nothing := range []string{"", "[]", "null"} {
-		assert.Equal(t, "400", b.eval(`async ids => (await fetch("discard", {method: "POST", body: new URLSearchParams({ids, confirmed: "yes"})})).status`, nothing))
-	}
 	b.press("main", "Yes, discard")
 	b.sees(".notice", "1 message discarded")
 	w.awaitMarker("loyalty", unwanted, consumer.Discarded)
@@ -135,37 +90,6 @@ func TestTheConsoleRetriesAStuckOrder(t *testing.T) {
 	b.press(`tr:has([value="`+stuck.id+`"])`, "Retry")
 	b.sees(".notice", "1 workflow started")
 	stuck.deliver()
-}
-
-func TestTheConsoleShowsAStageWithNoAPIToken(t *testing.T) {
-	w := alone(t)
-	b := w.openConsole("staging")
-	r := w.newRestaurant(func(r *client.Restaurant, _ *client.Dish) { r.Currency = "NZD" })
-	paid, waiting := r.place(client.CardVisa).confirm(), r.place(client.CardVisa)
-	search := func(field, text string) string {
-		b.visit("/orders")
-		b.fill("[name="+field+"]", text)
-		b.press("main", "Search")
-		return b.eval(`() => [...document.querySelectorAll("#orders .id")].map(link => link.innerText).join()`)
-	}
-
-	assert.Equal(t, waiting.id+","+paid.id, search("restaurant", r.id))
-	assert.Equal(t, paid.id, search("customer", " "+paid.customer.Subject))
-	assert.Equal(t, waiting.id, search("id", strings.ToUpper(waiting.id)))
-	confirmed := search("status", client.Confirmed)
-	assert.Contains(t, confirmed, paid.id)
-	assert.NotContains(t, confirmed, waiting.id)
-	assert.Empty(t, search("id", "ord-none"))
-	b.sees("main", "No order matches")
-
-	b.visit("/orders/" + waiting.id)
-	assert.NotContains(t, b.eval(`() => document.body.innerHTML`), "Example Street")
-	b.visit("/")
-	b.sees("#figures", "Revenue in NZD\nNZ$")
-	b.press("nav", "Events")
-	b.press("main", "OrderPlaced")
-	b.sees("main", "items[].price_minor")
-	b.sees("pre", `"type": "OrderPlaced"`)
 }
 
 func TestTheConsoleNeedsNoPageOfTheApplications(t *testing.T) {

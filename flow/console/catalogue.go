@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
-	"net/http"
 	"path"
 	"slices"
 	"strings"
@@ -100,5 +99,5 @@ func eventType(_ context.Context, r Request) (Reply, error) {
 			}
 		}
 	}
-	return failure(http.StatusNotFound, "No such event", "No deployed service publishes "+r.PathValue("type")+"."), nil
+	return notFound("No such event", "No deployed service publishes "+r.PathValue("type")+"."), nil
 }

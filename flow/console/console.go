@@ -6,15 +6,13 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"html/template"
 	"io/fs"
 	"maps"
 	"net"
 	"net/http"
 	"sync"
-	"sync/atomic"
 	"time"
-
-	"html/template"
 
 	"orderflow/flow/stage"
 	"orderflow/internal/runtime/names"
@@ -27,7 +25,7 @@ type Options struct {
 	Stage            string
 	// Connect is called again every so often, so that a deploy shows without a restart.
 	Connect func(context.Context) (*stage.Stage, error)
-	// Operator is who edits and discards are recorded for.
+	// Operator is who actions are recorded for.
 	Operator string
 	// Source, unless nil, holds events/examples and events/schemas.
 	Source fs.FS
@@ -41,8 +39,8 @@ type Console struct {
 	templates *template.Template
 	listener  net.Listener
 	token     string
-	tickets   sync.Map               // tokens that work once
-	notice    atomic.Pointer[Notice] // the outcome of the last action, until a page has shown it
+	tickets   sync.Map // tokens that work once
+	answers   answers
 
 	mu        sync.Mutex
 	target    *stage.Stage
@@ -59,7 +57,7 @@ func Listen(options Options) (*Console, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Console{Options: options, templates: templates, listener: listener, token: rand.Text()}, nil
+	return &Console{Options: options, templates: templates, listener: listener, token: rand.Text(), answers: answers{byID: map[string]*answer{}}}, nil
 }
 
 // URL opens the console. Whoever has it has the operator's powers until the console stops.
@@ -79,7 +77,7 @@ func (c *Console) link(token string) string {
 // Serve answers until ctx ends, and then until its requests have given back the dead letters that they hold.
 func (c *Console) Serve(ctx context.Context) error {
 	server := &http.Server{
-		Handler: c.guard(c.routes()), ReadHeaderTimeout: 10 * time.Second,
+		Handler: c.guard(c.routes(ctx)), ReadHeaderTimeout: 10 * time.Second,
 		BaseContext: func(net.Listener) context.Context { return ctx },
 	}
 	stopped := make(chan error, 1)
@@ -90,7 +88,7 @@ func (c *Console) Serve(ctx context.Context) error {
 	return <-stopped
 }
 
-func (c *Console) routes() http.Handler {
+func (c *Console) routes(ctx context.Context) http.Handler {
 	pages := map[string]Handler{
 		"GET /{$}":                               overview,
 		"GET /services":                          services,
@@ -117,15 +115,32 @@ func (c *Console) routes() http.Handler {
 	}
 	mux := http.NewServeMux()
 	for pattern, page := range pages {
-		mux.Handle(pattern, c.serve(page))
+		mux.Handle(pattern, c.serve(ctx, page))
 	}
 	mux.HandleFunc("GET /", func(w http.ResponseWriter, r *http.Request) {
-		c.render(w, r, failure(http.StatusNotFound, "No such page", "Nothing is at this address."))
+		c.render(w, r, notFound("No such page", "Nothing is at this address."), newShowing())
 	})
 	return mux
 }
 
+func (c *Console) serve(ctx context.Context, handler Handler) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodGet || r.Method == http.MethodHead {
+			c.show(w, r, handler)
+		} else {
+			c.act(w, r.WithContext(ctx), handler) // not the request's context: a browser drops its first request at a second press
+		}
+	}
+}
+
 func (c *Console) isLocal() bool { return c.Stage == names.LocalStage }
+
+func (c *Console) pace() time.Duration {
+	if c.isLocal() {
+		return 2 * time.Second
+	}
+	return 10 * time.Second
+}
 
 func (c *Console) connect(ctx context.Context) (*stage.Stage, error) {
 	const fresh = 15 * time.Second

@@ -3,6 +3,7 @@ package console
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
@@ -115,20 +116,24 @@ func redrive(ctx context.Context, r Request) (Reply, error) {
 	return outcome(queue.Redrive(ctx, action))
 }
 
-// discard first answers with a question, whose form alone says "confirmed".
 func discard(ctx context.Context, r Request) (Reply, error) {
 	queue, action, err := chosen(r)
 	if err != nil {
 		return Reply{}, err
 	}
-	if r.PostFormValue("confirmed") == "yes" {
+	if r.Confirmed {
 		return outcome(queue.Discard(ctx, action))
 	}
 	contents, err := queue.Look(ctx, action.Selection)
-	return Reply{Title: "Discard", Template: "discard.html", Data: struct {
-		dlq.Contents
-		IDs string
-	}{contents, idsOf(contents.Items...)}}, err
+	q := Question{
+		Title: "Discard " + human.Counted(contents.Count, "message") + " of " + contents.Service + "?",
+		Text:  "No copy, repair or replay will take effect there, unless the discard is taken back. The history keeps the original, and that you discarded it.",
+		Yes:   "Yes, discard", No: "No, go back", Danger: true,
+	}
+	for _, g := range contents.Groups {
+		q.Details = append(q.Details, fmt.Sprintf("%d × %s", g.Count, g.Error))
+	}
+	return Ask(q), err
 }
 
 func undiscard(ctx context.Context, r Request) (Reply, error) {

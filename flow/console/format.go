@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"html/template"
 	"net/url"
+	"path"
 	"strings"
 	"time"
 
@@ -21,6 +22,7 @@ func (o Options) parseTemplates() (*template.Template, error) {
 		"counted": human.Counted, "brief": human.Brief, "capital": human.Capital, "ago": ago, "words": words, "tone": o.tone,
 		"indented": indented, "sentence": sentence, "join": strings.Join, "segment": url.PathEscape,
 		"service": names.ServiceOf, "private": layout.IsPrivate, "noun": o.noun, "story": o.story,
+		"person":  path.Base, // of an ARN, the user or the session
 		"app":     func() string { return o.App },
 		"clock":   func(t time.Time) string { return t.Local().Format("2 Jan 2006, 15:04:05 MST") },
 		"percent": func(share float64) string { return fmt.Sprintf("%.2f%%", share*100) },

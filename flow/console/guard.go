@@ -45,8 +45,10 @@ func (c *Console) guard(pages http.Handler) http.Handler {
 			http.SetCookie(w, &http.Cookie{Name: cookieName, Value: c.token, Path: "/", HttpOnly: true, SameSite: http.SameSiteStrictMode})
 			http.Redirect(w, r, "/", http.StatusSeeOther)
 		case noCookie != nil || !c.isToken(cookie.Value):
-			c.write(w, frame{Reply: failure(http.StatusUnauthorized, "Open the console from its link",
-				"The command “"+c.App+" console” prints a link with a token in it, and makes a new one each time it starts.")})
+			c.write(w, frame{Reply: failure{
+				Status: http.StatusUnauthorized, Title: "Open the console from its link",
+				Detail: "The command “" + c.App + " console” prints a link with a token in it, and makes a new one each time it starts.",
+			}.page()})
 		default:
 			pages.ServeHTTP(w, r)
 		}

@@ -65,8 +65,13 @@ type answer struct {
 // send takes headers as names and values in turn, and follows no redirect.
 func (s *site) send(route string, headers ...string) answer {
 	s.t.Helper()
+	return s.sendBody(route, "", headers...)
+}
+
+func (s *site) sendBody(route, sent string, headers ...string) answer {
+	s.t.Helper()
 	method, target, _ := strings.Cut(route, " ")
-	request, err := http.NewRequestWithContext(s.t.Context(), method, s.base+strings.TrimPrefix(target, s.base), nil)
+	request, err := http.NewRequestWithContext(s.t.Context(), method, s.base+strings.TrimPrefix(target, s.base), strings.NewReader(sent))
 	require.NoError(s.t, err)
 	for i := 0; i < len(headers); i += 2 {
 		request.Header.Set(headers[i], headers[i+1])
@@ -163,8 +168,9 @@ func TestAChangeIsAPostFromTheConsolesOwnPage(t *testing.T) {
 	}
 	assert.Zero(t, s.connects.Load())
 	for _, path := range changes {
-		assert.Equal(t, reached, s.send("POST "+path, "Cookie", cookie, "Origin", s.base).status, path)
+		assert.Equal(t, http.StatusSeeOther, s.send("POST "+path, "Cookie", cookie, "Origin", s.base).status, path)
 	}
+	assert.Len(t, changes, int(s.connects.Load()))
 }
 
 func TestAStageHasNoPlayground(t *testing.T) {

@@ -27,7 +27,8 @@ type Pages struct {
 	Stories string
 }
 
-// Handler makes a page. An error is shown whole: see [stage.Misuse].
+// Handler makes a page, or for a POST does an action. An action runs once however often its form is sent.
+// An error is shown whole, for an action as a notice on the page of its form: see [stage.Misuse].
 type Handler func(context.Context, Request) (Reply, error)
 
 // Tab is a link in the navigation, to a path of one segment.

@@ -15,13 +15,18 @@ import (
 	"orderflow/internal/runtime/private"
 )
 
-// browse serves a small stage, and returns a function that reads its pages.
-func browse(t *testing.T, deployed *ledgertest.Stage, pages ...console.Pages) func(path string) answer {
-	s := &site{t: t}
+// serveOver serves a small stage, and signs in.
+func serveOver(t *testing.T, deployed *ledgertest.Stage, pages ...console.Pages) (s *site, cookie string) {
+	s = &site{t: t}
 	s.serve(console.Options{App: "hotel", Correlation: "booking_id", Stage: "dev", Pages: pages, Connect: func(context.Context) (*stage.Stage, error) {
 		return stage.Over(private.Key{}, deployed.Ledger, nil), nil
 	}})
-	cookie := s.signIn()
+	return s, s.signIn()
+}
+
+// browse returns a function that reads a small stage's pages.
+func browse(t *testing.T, deployed *ledgertest.Stage, pages ...console.Pages) func(path string) answer {
+	s, cookie := serveOver(t, deployed, pages...)
 	return func(path string) answer { return s.send("GET "+path, "Cookie", cookie) }
 }
 

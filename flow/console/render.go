@@ -4,15 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"embed"
-	"errors"
 	"html/template"
 	"net/http"
 	"strings"
 
-	"orderflow/flow/api"
 	"orderflow/flow/stage"
-	"orderflow/internal/ops/dlq"
-	"orderflow/internal/ops/ledger"
 	"orderflow/internal/runtime/private"
 )
 
@@ -23,64 +19,71 @@ var (
 	templateFiles embed.FS
 )
 
-// explain shows an error whole: whoever sees it could have run the command that prints it.
-func (c *Console) explain(err error) Reply {
-	_, misused := errors.AsType[ledger.MisuseError](err)
-	_, gone := errors.AsType[dlq.NotParkedError](err)
-	refusal, _ := errors.AsType[*api.Problem](err)
-	switch {
-	case misused:
-		return failure(http.StatusBadRequest, "That cannot be done", sentence(err.Error()))
-	case gone:
-		return failure(http.StatusNotFound, "No longer parked", sentence(err.Error())+" Nothing was changed.")
-	case errors.Is(err, stage.ErrUnknownID):
-		return failure(http.StatusNotFound, "No such "+c.noun(), "This stage has no "+c.noun()+" with that ID.")
-	case refusal != nil:
-		return failure(refusal.Status, "The API refused", sentence(refusal.Detail))
+// call gives a handler its stage.
+func (c *Console) call(handler Handler, r Request) (_ Reply, err error) {
+	if r.Stage, err = c.connect(r.Context()); err != nil {
+		return Reply{}, err
 	}
-	return failure(http.StatusBadGateway, "The stack did not answer as it should", sentence(err.Error()))
+	r.Operator, r.ledger, r.console = c.Operator, stage.Inside(private.Key{}, r.Stage), c
+	return handler(r.Context(), r)
 }
 
-func (c *Console) serve(page Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		var answer Reply
-		target, err := c.connect(r.Context())
-		if err == nil {
-			answer, err = page(r.Context(), Request{Request: r, Stage: target, Operator: c.Operator, ledger: stage.Inside(private.Key{}, target), console: c})
+// show serves a page, with the answer that its address names.
+func (c *Console) show(w http.ResponseWriter, sent *http.Request, handler Handler) {
+	params, r := takeParams(sent.URL), Request{Request: sent}
+	shown := parseShowing(r.Header.Get("X-Refresh")) // a refresh is the same showing
+	var notice *Notice
+	if declined := c.answers.find(params.Get(typedParam)); declined != nil {
+		r.Typed = declined.form
+	}
+	if a := c.answers.find(params.Get(answerParam)); a != nil {
+		if a.reply.Location == "" && a.reply.Template != "" {
+			page, shown := c.pageIn(a)
+			c.render(w, sent, page, shown)
+			return
 		}
-		switch {
-		case err != nil:
-			c.render(w, r, c.explain(err))
-		case answer.Location != "":
-			c.notice.Store(answer.Notice)
-			http.Redirect(w, r, answer.Location, http.StatusSeeOther)
-		default:
-			c.render(w, r, answer)
+		if notice = a.reply.Notice; notice != nil && notice.Failed {
+			r.Typed = a.form
 		}
-	})
+		if a.unsure {
+			shown.series = a.showing.series
+		}
+	}
+	page, err := c.call(handler, r)
+	if err != nil {
+		page = c.failedPage(r, err)
+	}
+	page.Notice = cmp.Or(notice, page.Notice)
+	if page.Location == "" {
+		c.render(w, sent, page, shown)
+		return
+	}
+	to := page.Location
+	if page.Notice != nil {
+		to = c.answers.once(press{showing: newShowing(), form: r.Typed}, func(a *answer) { a.reply = page }).address()
+	}
+	http.Redirect(w, sent, to, http.StatusSeeOther)
 }
 
 // frame is what stands around every page. One with no Stage has no navigation.
 type frame struct {
 	Reply
-	Stage, Section string
-	Local          bool
-	Tabs           []Tab
-	Content        template.HTML
+	Stage, Section, Operator string
+	Local                    bool
+	Tabs                     []Tab
+	Showing                  showing
+	Content                  template.HTML
 }
 
-func (c *Console) render(w http.ResponseWriter, r *http.Request, page Reply) {
-	if page.Notice == nil && r.Header.Get("X-Refresh") == "" {
-		page.Notice = c.notice.Swap(nil)
-	}
+func (c *Console) render(w http.ResponseWriter, r *http.Request, page Reply, shown showing) {
 	section, _, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
-	c.write(w, frame{Reply: page, Stage: c.Stage, Section: "/" + section, Local: c.isLocal(), Tabs: c.tabs()})
+	c.write(w, frame{Reply: page, Stage: c.Stage, Section: "/" + section, Operator: c.Operator, Local: c.isLocal(), Tabs: c.tabs(), Showing: shown})
 }
 
 func (c *Console) write(w http.ResponseWriter, f frame) {
 	var content, whole bytes.Buffer
 	err := c.templates.ExecuteTemplate(&content, f.Template, f.Data)
-	f.Content = template.HTML(content.String()) // escaped by the line above
+	f.Content = template.HTML(f.Showing.stamp(content.String())) // escaped by the line above
 	if err = cmp.Or(err, c.templates.ExecuteTemplate(&whole, "frame.html", f)); err != nil {
 		http.Error(w, err.Error(), http.StatusInternalServerError)
 		return

@@ -15,8 +15,13 @@ import (
 )
 
 // build compiles the functions. On a stack of our own, that alone ships them.
-func (s *Stack) build(ctx context.Context, opts Options, goos, goarch string) error {
-	if _, err := build.Functions(ctx, opts.Source, s.path("functions"), goos, goarch); err != nil {
+func (s *Stack) build(ctx context.Context, opts Options, goos, goarch string) (err error) {
+	if s.PID != 0 {
+		_, err = build.LocalFunctions(ctx, opts.Source, s.path("functions"))
+	} else {
+		_, err = build.Functions(ctx, opts.Source, s.path("functions"), goos, goarch)
+	}
+	if err != nil {
 		return err
 	}
 	env := map[string]string{"ORDERFLOW_EXECUTABLES": s.path("functions")}

@@ -19,15 +19,48 @@ import (
 	"orderflow/internal/dev/process"
 )
 
+// A target is what Go is told beyond the user's own settings.
+type target struct {
+	name       string
+	flags, env []string
+}
+
+// thisMachine changes nothing that Go compiles a dependency by, so what `go run` and `go test` have compiled serves it too.
+var thisMachine = target{name: "local"}
+
+// portable gives static executables, and the same bytes from the same source on any machine.
+func portable(goos, goarch string) target {
+	return target{goos + "-" + goarch, []string{"-trimpath"}, []string{"CGO_ENABLED=0", "GOOS=" + goos, "GOARCH=" + goarch}}
+}
+
+func (t target) build(ctx context.Context, root, out string, packages []string) error {
+	args := slices.Concat([]string{"build", "-buildvcs=false", "-tags=lambda.norpc", "-ldflags=-s -w", "-o", out}, t.flags, packages)
+	return process.Run(process.New(ctx, root, t.env, "go", args...))
+}
+
 // Functions writes outDir/NAME/bootstrap for each function in the source at root, and returns the names.
 // The same source gives the same bytes. It links only what has changed since the last call, whatever outDir was.
 func Functions(ctx context.Context, root, outDir, goos, goarch string) ([]string, error) {
+	return portable(goos, goarch).functions(ctx, root, outDir)
+}
+
+// LocalFunctions is Functions for executables that stay on this machine. It compiles far less on a first run.
+func LocalFunctions(ctx context.Context, root, outDir string) ([]string, error) {
+	return thisMachine.functions(ctx, root, outDir)
+}
+
+// Go compiles main packages for Lambda, into a file or a folder.
+func Go(ctx context.Context, root, out, goos, goarch string, packages ...string) error {
+	return portable(goos, goarch).build(ctx, root, out, packages)
+}
+
+func (t target) functions(ctx context.Context, root, outDir string) ([]string, error) {
 	found, err := mains(ctx, root)
 	if err != nil {
 		return nil, err
 	}
 	names := slices.Sorted(maps.Keys(found))
-	linked, err := linkDir(root, goos, goarch)
+	linked, err := t.linkDir(root)
 	if err != nil {
 		return nil, err
 	}
@@ -37,7 +70,7 @@ func Functions(ctx context.Context, root, outDir, goos, goarch string) ([]string
 	}
 	defer unlock()
 
-	if err := Go(ctx, root, linked+"/", goos, goarch, slices.Sorted(maps.Values(found))...); err != nil {
+	if err := t.build(ctx, root, linked+"/", slices.Sorted(maps.Values(found))); err != nil {
 		return nil, err
 	}
 	forgetOldBuilds(linked)
@@ -49,20 +82,14 @@ func Functions(ctx context.Context, root, outDir, goos, goarch string) ([]string
 	return names, nil
 }
 
-// Go compiles main packages for Lambda, into a file or a folder.
-func Go(ctx context.Context, root, out, goos, goarch string, packages ...string) error {
-	args := append([]string{"build", "-trimpath", "-buildvcs=false", "-tags=lambda.norpc", "-ldflags=-s -w", "-o", out}, packages...)
-	return process.Run(process.New(ctx, root, []string{"CGO_ENABLED=0", "GOOS=" + goos, "GOARCH=" + goarch}, "go", args...))
-}
-
 // linkDir is where Go finds the executables of the previous build, and so knows which are up to date.
-func linkDir(root, goos, goarch string) (string, error) {
+func (t target) linkDir(root string) (string, error) {
 	root, err := filepath.Abs(root)
 	if err != nil {
 		return "", err
 	}
 	dir, err := cache.Root()
-	return filepath.Join(dir, "linked", fmt.Sprintf("%s-%s-%.8x", goos, goarch, sha256.Sum256([]byte(root)))), err
+	return filepath.Join(dir, "linked", fmt.Sprintf("%s-%.8x", t.name, sha256.Sum256([]byte(root)))), err
 }
 
 // forgetOldBuilds keeps the few builds that were used last, since each takes hundreds of megabytes.

@@ -1,10 +1,12 @@
 package build_test
 
 import (
+	"debug/buildinfo"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"strings"
 	"testing"
 
@@ -34,14 +36,14 @@ func TestAnEditReplacesOnlyItsOwnFunction(t *testing.T) {
 	write(t, root, "go.mod", "module sample\n")
 	write(t, root, "functions/kept/kept-lambda/main.go", `package main; func main() { print("kept") }`)
 	write(t, root, "functions/edited/edited-lambda/main.go", `package main; func main() { print("old") }`)
-	names, err := build.Functions(t.Context(), root, out, runtime.GOOS, runtime.GOARCH)
+	names, err := build.LocalFunctions(t.Context(), root, out)
 	require.NoError(t, err)
 	require.Equal(t, []string{"edited", "kept"}, names)
 	before, err := os.Stat(filepath.Join(out, "kept", "bootstrap"))
 	require.NoError(t, err)
 
 	write(t, root, "functions/edited/edited-lambda/main.go", `package main; func main() { print("new") }`)
-	_, err = build.Functions(t.Context(), root, out, runtime.GOOS, runtime.GOARCH)
+	_, err = build.LocalFunctions(t.Context(), root, out)
 	require.NoError(t, err)
 
 	printed, err := exec.Command(filepath.Join(out, "edited", "bootstrap")).CombinedOutput()
@@ -50,6 +52,28 @@ func TestAnEditReplacesOnlyItsOwnFunction(t *testing.T) {
 	after, err := os.Stat(filepath.Join(out, "kept", "bootstrap"))
 	require.NoError(t, err)
 	require.True(t, os.SameFile(before, after))
+}
+
+func TestOnlyAPortableBuildOverridesTheUsersSettings(t *testing.T) {
+	ownCache(t)
+	t.Setenv("GOFLAGS", "-trimpath=false")
+	root, local, portable := t.TempDir(), t.TempDir(), t.TempDir()
+	write(t, root, "go.mod", "module sample\n")
+	write(t, root, "functions/only/only-lambda/main.go", `package main; func main() {}`)
+	settings := func(dir string) []debug.BuildSetting {
+		info, err := buildinfo.ReadFile(filepath.Join(dir, "only", "bootstrap"))
+		require.NoError(t, err)
+		return info.Settings
+	}
+	trimmed := debug.BuildSetting{Key: "-trimpath", Value: "true"}
+
+	_, err := build.LocalFunctions(t.Context(), root, local)
+	require.NoError(t, err)
+	require.NotContains(t, settings(local), trimmed)
+
+	_, err = build.Functions(t.Context(), root, portable, runtime.GOOS, runtime.GOARCH)
+	require.NoError(t, err)
+	require.Subset(t, settings(portable), []debug.BuildSetting{trimmed, {Key: "CGO_ENABLED", Value: "0"}})
 }
 
 func TestAFailureNamesItsCause(t *testing.T) {

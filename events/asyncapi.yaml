@@ -1995,17 +1995,18 @@ components:
       description: CourierAssigned says that a courier claimed the job.
       properties:
         courier_id:
-          description: Absent when nobody holds the job.
+          description: The ID of the courier who has the job, or has just given it back. Absent if there is none.
           examples:
             - cou-7
           type: string
         order_id:
+          description: The order's ID.
           examples:
             - ord-5k2qzt7vhm3xw4bnc6ydr2fjae
           minLength: 1
           type: string
         restaurant_id:
-          description: An event of 0.1.0 has none.
+          description: The restaurant's ID. An event of 0.1.0 has none.
           examples:
             - res-31
           type: string
@@ -2018,22 +2019,23 @@ components:
       description: CourierReleased says that the job was given back and is open again.
       properties:
         courier_id:
-          description: Absent when nobody holds the job.
+          description: The ID of the courier who has the job, or has just given it back. Absent if there is none.
           examples:
             - cou-7
           type: string
         order_id:
+          description: The order's ID.
           examples:
             - ord-5k2qzt7vhm3xw4bnc6ydr2fjae
           minLength: 1
           type: string
         restaurant_id:
-          description: An event of 0.1.0 has none.
+          description: The restaurant's ID. An event of 0.1.0 has none.
           examples:
             - res-31
           type: string
         timed_out:
-          description: The courier did not pick the food up in time.
+          description: True if the job was taken back because the courier did not pick the food up in time.
           type: boolean
       required:
         - order_id
@@ -2044,12 +2046,14 @@ components:
       description: CreditNoteIssued says that a refund has its credit note.
       properties:
         amount_minor:
+          description: The total that is invoiced or credited, with tax and any tip.
           examples:
             - 2450
           format: int64
           minimum: 0
           type: integer
         currency:
+          description: The ISO 4217 code of the currency of every amount.
           examples:
             - GBP
           pattern: ^[A-Z]{3}$
@@ -2061,23 +2065,26 @@ components:
           pattern: ^[0-9]{4}-[0-9]{2}-[0-9]{2}$
           type: string
         number:
-          description: Counts from 1 for each restaurant and kind of document.
+          description: The document's number. Each restaurant's invoices count from 1 without gaps, and so do its credit notes.
           examples:
             - 1
           format: int64
           minimum: 1
           type: integer
         order_id:
+          description: The order's ID.
           examples:
             - ord-5k2qzt7vhm3xw4bnc6ydr2fjae
           minLength: 1
           type: string
         refund_id:
+          description: The ID of the refund that it credits.
           examples:
             - ref-7hq2m4xkcw6dt3zbn5vyr2jpsa
           minLength: 1
           type: string
         restaurant_id:
+          description: The restaurant's ID.
           examples:
             - res-31
           minLength: 1
@@ -2090,24 +2097,26 @@ components:
           minimum: 0
           type: integer
         taxes:
-          description: By rate. With any tip, they add up to the amount.
+          description: The net amount and the tax at each rate. With any tip, they add up to the amount.
           items:
             additionalProperties: true
             properties:
               net_minor:
+                description: The amount at this rate, after any discount and without its tax.
                 examples:
                   - 2042
                 format: int64
                 minimum: 0
                 type: integer
               rate:
-                description: A percentage, with up to four decimals.
+                description: The rate of tax, as a percentage with up to four decimals.
                 examples:
                   - 20
                 format: double
                 minimum: 0
                 type: number
               tax_minor:
+                description: The tax on that amount.
                 examples:
                   - 408
                 format: int64
@@ -2134,12 +2143,13 @@ components:
       description: CustomerErased says that each order which a customer placed before asking has been erased. Erase what you hold of them.
       properties:
         customer_id:
+          description: The ID of the customer who was erased.
           examples:
             - cus-417
           minLength: 1
           type: string
         erasure:
-          description: Counts this customer's erasures, since they may order again.
+          description: How many times this customer has been erased. They may order again afterwards.
           examples:
             - 1
           format: int64
@@ -2155,11 +2165,13 @@ components:
       description: CustomerFlagged says that a customer's recent orders broke a fraud rule. It blocks nothing.
       properties:
         customer_id:
+          description: The ID of the customer who was flagged.
           examples:
             - cus-200
           minLength: 1
           type: string
         order_ids:
+          description: The orders that broke the rule, as far as they had been seen.
           examples:
             - - ord-3wd6nyb2xk7cq4mzt5hvr2gsea
               - ord-7cm4vxr2hq5zk3dwb6tny2fjpa
@@ -2169,7 +2181,7 @@ components:
           minItems: 1
           type: array
         rule:
-          description: order_burst or decline_burst; more may come.
+          description: "The rule that was broken: order_burst or decline_burst. More values may come."
           examples:
             - order_burst
           minLength: 1
@@ -2185,17 +2197,18 @@ components:
       description: DeliveryCompleted says that the food was handed over.
       properties:
         courier_id:
-          description: Absent when nobody holds the job.
+          description: The ID of the courier who has the job, or has just given it back. Absent if there is none.
           examples:
             - cou-7
           type: string
         order_id:
+          description: The order's ID.
           examples:
             - ord-5k2qzt7vhm3xw4bnc6ydr2fjae
           minLength: 1
           type: string
         restaurant_id:
-          description: An event of 0.1.0 has none.
+          description: The restaurant's ID. An event of 0.1.0 has none.
           examples:
             - res-31
           type: string
@@ -2208,23 +2221,24 @@ components:
       description: DeliveryFailed says that the courier has the food and cannot hand it over. OrderUndelivered follows.
       properties:
         courier_id:
-          description: Absent when nobody holds the job.
+          description: The ID of the courier who has the job, or has just given it back. Absent if there is none.
           examples:
             - cou-7
           type: string
         order_id:
+          description: The order's ID.
           examples:
             - ord-5k2qzt7vhm3xw4bnc6ydr2fjae
           minLength: 1
           type: string
         reason:
-          description: customer_absent, wrong_address or damaged; more may come.
+          description: "Why the food could not be handed over: customer_absent, wrong_address or damaged. More values may come."
           examples:
             - customer_absent
           minLength: 1
           type: string
         restaurant_id:
-          description: An event of 0.1.0 has none.
+          description: The restaurant's ID. An event of 0.1.0 has none.
           examples:
             - res-31
           type: string
@@ -2238,17 +2252,18 @@ components:
       description: DeliveryPickedUp says that the food has left the restaurant.
       properties:
         courier_id:
-          description: Absent when nobody holds the job.
+          description: The ID of the courier who has the job, or has just given it back. Absent if there is none.
           examples:
             - cou-7
           type: string
         order_id:
+          description: The order's ID.
           examples:
             - ord-5k2qzt7vhm3xw4bnc6ydr2fjae
           minLength: 1
           type: string
         restaurant_id:
-          description: An event of 0.1.0 has none.
+          description: The restaurant's ID. An event of 0.1.0 has none.
           examples:
             - res-31
           type: string
@@ -2261,11 +2276,12 @@ components:
       description: DeliveryWithdrawn says that the job was called off to cancel its order. OrderCancelled follows.
       properties:
         courier_id:
-          description: Absent when nobody holds the job.
+          description: The ID of the courier who has the job, or has just given it back. Absent if there is none.
           examples:
             - cou-7
           type: string
         order_id:
+          description: The order's ID.
           examples:
             - ord-5k2qzt7vhm3xw4bnc6ydr2fjae
           minLength: 1
@@ -2276,6 +2292,7 @@ components:
             - false
           type: boolean
         reason:
+          description: Who cancelled the order.
           enum:
             - restaurant
             - admin
@@ -2283,7 +2300,7 @@ components:
             - restaurant
           type: string
         restaurant_id:
-          description: An event of 0.1.0 has none.
+          description: The restaurant's ID. An event of 0.1.0 has none.
           examples:
             - res-31
           type: string
@@ -2298,7 +2315,7 @@ components:
       description: DishPriceChanged says that a dish has a new price, whatever else changed with it.
       properties:
         allergens:
-          description: Absent means not stated, and an empty list means none.
+          description: The allergens in it. Absent means not stated, and an empty list means none.
           examples:
             - - gluten
               - milk
@@ -2306,77 +2323,92 @@ components:
             type: string
           type: array
         available:
+          description: Whether the restaurant offers it now. Stock is counted apart, so it can still be sold out.
           examples:
             - true
           type: boolean
         currency:
+          description: The ISO 4217 code of the currency of every amount.
           examples:
             - GBP
           pattern: ^[A-Z]{3}$
           type: string
         description:
+          description: What the menu says about the dish.
           examples:
             - Tomato, mozzarella and basil.
           type: string
         dish_id:
+          description: The dish's ID, which is unique within its restaurant.
           examples:
             - d-5
           minLength: 1
           type: string
         image_url:
+          description: The address of a picture of the dish.
           examples:
             - https://example.com/margherita.jpg
           type: string
         name:
+          description: The dish's name on the menu.
           examples:
             - Margherita
           type: string
         option_groups:
+          description: The choices that come with the dish, such as its size.
           items:
             additionalProperties: true
             properties:
               id:
+                description: The group's ID within its dish.
                 examples:
                   - extras
                 minLength: 1
                 type: string
               max:
+                description: The most options that a customer may choose. Two of the same option count as two.
                 examples:
                   - 3
                 format: int64
                 minimum: 0
                 type: integer
               min:
+                description: The fewest options that a customer must choose. Two of the same option count as two.
                 examples:
                   - 0
                 format: int64
                 minimum: 0
                 type: integer
               name:
+                description: The group's name on the menu.
                 examples:
                   - Extras
                 type: string
               options:
+                description: What there is to choose from.
                 items:
                   additionalProperties: true
                   properties:
                     allergens:
-                      description: Absent means not stated, and an empty list means none.
+                      description: The allergens in it. Absent means not stated, and an empty list means none.
                       examples:
                         - - milk
                       items:
                         type: string
                       type: array
                     available:
+                      description: Whether it can be chosen now.
                       examples:
                         - true
                       type: boolean
                     id:
+                      description: The option's ID, which is unique within its dish.
                       examples:
                         - cheese
                       minLength: 1
                       type: string
                     name:
+                      description: The option's name on the menu.
                       examples:
                         - Cheese
                       type: string
@@ -2403,24 +2435,27 @@ components:
             type: object
           type: array
         previous_price_minor:
+          description: The price before this change.
           examples:
             - 1100
           format: int64
           minimum: 0
           type: integer
         price_minor:
+          description: The price of one portion, without options.
           examples:
             - 1150
           format: int64
           minimum: 0
           type: integer
         restaurant_id:
+          description: The restaurant's ID.
           examples:
             - res-31
           minLength: 1
           type: string
         tax_class:
-          description: A key of the restaurant's tax_rates. Absent means that it pays tax_rate_bps.
+          description: The dish's tax class, a key of the restaurant's tax_rates. Absent means that it is taxed at tax_rate_bps.
           examples:
             - food
           type: string
@@ -2439,11 +2474,13 @@ components:
       description: DishRemoved says that a dish has left the menu. A dish event with a higher sequence brings it back.
       properties:
         dish_id:
+          description: The dish's ID, which is unique within its restaurant.
           examples:
             - d-5
           minLength: 1
           type: string
         restaurant_id:
+          description: The restaurant's ID.
           examples:
             - res-31
           minLength: 1
@@ -2458,7 +2495,7 @@ components:
       description: DishUpdated says that a dish is new, or changed while its price stayed.
       properties:
         allergens:
-          description: Absent means not stated, and an empty list means none.
+          description: The allergens in it. Absent means not stated, and an empty list means none.
           examples:
             - - gluten
               - milk
@@ -2466,77 +2503,92 @@ components:
             type: string
           type: array
         available:
+          description: Whether the restaurant offers it now. Stock is counted apart, so it can still be sold out.
           examples:
             - true
           type: boolean
         currency:
+          description: The ISO 4217 code of the currency of every amount.
           examples:
             - GBP
           pattern: ^[A-Z]{3}$
           type: string
         description:
+          description: What the menu says about the dish.
           examples:
             - Tomato, mozzarella and basil.
           type: string
         dish_id:
+          description: The dish's ID, which is unique within its restaurant.
           examples:
             - d-5
           minLength: 1
           type: string
         image_url:
+          description: The address of a picture of the dish.
           examples:
             - https://example.com/margherita.jpg
           type: string
         name:
+          description: The dish's name on the menu.
           examples:
             - Margherita
           type: string
         option_groups:
+          description: The choices that come with the dish, such as its size.
           items:
             additionalProperties: true
             properties:
               id:
+                description: The group's ID within its dish.
                 examples:
                   - extras
                 minLength: 1
                 type: string
               max:
+                description: The most options that a customer may choose. Two of the same option count as two.
                 examples:
                   - 3
                 format: int64
                 minimum: 0
                 type: integer
               min:
+                description: The fewest options that a customer must choose. Two of the same option count as two.
                 examples:
                   - 0
                 format: int64
                 minimum: 0
                 type: integer
               name:
+                description: The group's name on the menu.
                 examples:
                   - Extras
                 type: string
               options:
+                description: What there is to choose from.
                 items:
                   additionalProperties: true
                   properties:
                     allergens:
-                      description: Absent means not stated, and an empty list means none.
+                      description: The allergens in it. Absent means not stated, and an empty list means none.
                       examples:
                         - - milk
                       items:
                         type: string
                       type: array
                     available:
+                      description: Whether it can be chosen now.
                       examples:
                         - true
                       type: boolean
                     id:
+                      description: The option's ID, which is unique within its dish.
                       examples:
                         - cheese
                       minLength: 1
                       type: string
                     name:
+                      description: The option's name on the menu.
                       examples:
                         - Cheese
                       type: string
@@ -2563,18 +2615,20 @@ components:
             type: object
           type: array
         price_minor:
+          description: The price of one portion, without options.
           examples:
             - 1150
           format: int64
           minimum: 0
           type: integer
         restaurant_id:
+          description: The restaurant's ID.
           examples:
             - res-31
           minLength: 1
           type: string
         tax_class:
-          description: A key of the restaurant's tax_rates. Absent means that it pays tax_rate_bps.
+          description: The dish's tax class, a key of the restaurant's tax_rates. Absent means that it is taxed at tax_rate_bps.
           examples:
             - food
           type: string
@@ -2592,10 +2646,10 @@ components:
       description: Envelope is a CloudEvents JSON object. It is the row in the log and the EventBridge detail.
       properties:
         causationid:
-          description: The event that led to this one.
+          description: The ID of the event that led to this one.
           type: string
         correlationid:
-          description: The story that the event belongs to.
+          description: The ID of the whole piece of work that the event is part of. The timeline command takes it.
           type: string
         data:
           description: The event's own fields.
@@ -2664,12 +2718,14 @@ components:
       description: InvoiceIssued says that a confirmed order has its invoice.
       properties:
         amount_minor:
+          description: The total that is invoiced or credited, with tax and any tip.
           examples:
             - 2450
           format: int64
           minimum: 0
           type: integer
         currency:
+          description: The ISO 4217 code of the currency of every amount.
           examples:
             - GBP
           pattern: ^[A-Z]{3}$
@@ -2681,18 +2737,20 @@ components:
           pattern: ^[0-9]{4}-[0-9]{2}-[0-9]{2}$
           type: string
         number:
-          description: Counts from 1 for each restaurant and kind of document.
+          description: The document's number. Each restaurant's invoices count from 1 without gaps, and so do its credit notes.
           examples:
             - 1
           format: int64
           minimum: 1
           type: integer
         order_id:
+          description: The order's ID.
           examples:
             - ord-5k2qzt7vhm3xw4bnc6ydr2fjae
           minLength: 1
           type: string
         restaurant_id:
+          description: The restaurant's ID.
           examples:
             - res-31
           minLength: 1
@@ -2705,24 +2763,26 @@ components:
           minimum: 0
           type: integer
         taxes:
-          description: By rate. With any tip, they add up to the amount.
+          description: The net amount and the tax at each rate. With any tip, they add up to the amount.
           items:
             additionalProperties: true
             properties:
               net_minor:
+                description: The amount at this rate, after any discount and without its tax.
                 examples:
                   - 2042
                 format: int64
                 minimum: 0
                 type: integer
               rate:
-                description: A percentage, with up to four decimals.
+                description: The rate of tax, as a percentage with up to four decimals.
                 examples:
                   - 20
                 format: double
                 minimum: 0
                 type: number
               tax_minor:
+                description: The tax on that amount.
                 examples:
                   - 408
                 format: int64
@@ -2759,17 +2819,19 @@ components:
             - false
           type: boolean
         currency:
+          description: The ISO 4217 code of the currency of every amount.
           examples:
             - GBP
           pattern: ^[A-Z]{3}$
           type: string
         customer_id:
+          description: The ID of the customer who placed the order.
           examples:
             - cus-200
           minLength: 1
           type: string
         fulfilment:
-          description: Absent means delivery.
+          description: How the food reaches the customer. Absent means delivery.
           enum:
             - delivery
             - pickup
@@ -2777,11 +2839,13 @@ components:
             - delivery
           type: string
         order_id:
+          description: The order's ID.
           examples:
             - ord-5k2qzt7vhm3xw4bnc6ydr2fjae
           minLength: 1
           type: string
         reason:
+          description: Who or what cancelled the order.
           enum:
             - out_of_stock
             - payment_declined
@@ -2798,6 +2862,7 @@ components:
             - payment_declined
           type: string
         restaurant_id:
+          description: The restaurant's ID.
           examples:
             - res-31
           minLength: 1
@@ -2818,6 +2883,7 @@ components:
           minimum: 0
           type: integer
         total_minor:
+          description: What the customer pays, with the delivery fee, tax and tip. Refunds do not lower it.
           examples:
             - 2450
           format: int64
@@ -2839,16 +2905,19 @@ components:
       description: OrderConfirmed says that the restaurant accepted and the payment was captured.
       properties:
         currency:
+          description: The ISO 4217 code of the currency of every amount.
           examples:
             - GBP
           pattern: ^[A-Z]{3}$
           type: string
         customer_id:
+          description: The ID of the customer who placed the order.
           examples:
             - cus-200
           minLength: 1
           type: string
         delivery_fee_minor:
+          description: The delivery fee. It is 0 for a pickup, and with a promotion for free delivery.
           examples:
             - 150
           format: int64
@@ -2862,19 +2931,19 @@ components:
           minimum: 0
           type: integer
         delivery_tax_rate:
-          description: A percentage.
+          description: The rate of tax on the delivery fee, as a percentage.
           examples:
             - 20
           format: double
           minimum: 0
           type: number
         discount_minor:
-          description: Taken off the items.
+          description: What a promotion took off the items.
           format: int64
           minimum: 0
           type: integer
         fulfilment:
-          description: Absent means delivery.
+          description: How the food reaches the customer. Absent means delivery.
           enum:
             - delivery
             - pickup
@@ -2882,57 +2951,63 @@ components:
             - delivery
           type: string
         items:
+          description: The order's lines, at the prices that they were sold for.
           items:
             additionalProperties: true
             properties:
               amount_minor:
-                description: qty times price_minor.
+                description: qty times price_minor, before any discount.
                 examples:
                   - 2300
                 format: int64
                 minimum: 0
                 type: integer
               discount_minor:
-                description: Its share of the discount.
+                description: The line's share of the order's discount.
                 format: int64
                 minimum: 0
                 type: integer
               dish_id:
+                description: The dish's ID, which is unique within its restaurant.
                 examples:
                   - d-5
                 minLength: 1
                 type: string
               line_id:
-                description: An order of 0.1.0 has none of the fields from here on. Its lines are line-1, line-2 and so on.
+                description: "The line's ID within the order: line-1, line-2 and so on. A line of 0.1.0 has only dish_id, name, qty and price_minor."
                 examples:
                   - line-1
                 type: string
               name:
+                description: The dish's name when the order was placed.
                 examples:
                   - Margherita
                 type: string
               options:
+                description: The options chosen for each portion.
                 items:
                   additionalProperties: true
                   properties:
                     name:
+                      description: The option's name when the order was placed.
                       examples:
                         - Large
                       type: string
                     option_id:
+                      description: The option's ID, which is unique within its dish.
                       examples:
                         - large
                       minLength: 1
                       type: string
                     price_minor:
-                      description: The price of one.
+                      description: What each one adds to the price of a portion.
                       examples:
                         - 300
                       format: int64
                       minimum: 0
                       type: integer
                     qty:
-                      description: For each portion of the dish.
+                      description: How many of the option come with each portion of the dish.
                       examples:
                         - 1
                       format: int64
@@ -2946,27 +3021,28 @@ components:
                   type: object
                 type: array
               price_minor:
-                description: The price of one, with its options.
+                description: The price of one portion, with its options.
                 examples:
                   - 1150
                 format: int64
                 minimum: 0
                 type: integer
               qty:
+                description: How many portions were ordered.
                 examples:
                   - 2
                 format: int64
                 minimum: 1
                 type: integer
               tax_minor:
-                description: Its share of the tax.
+                description: The line's share of the order's tax.
                 examples:
                   - 383
                 format: int64
                 minimum: 0
                 type: integer
               tax_rate:
-                description: A percentage.
+                description: The line's rate of tax, as a percentage.
                 examples:
                   - 20
                 format: double
@@ -2981,12 +3057,13 @@ components:
           minItems: 1
           type: array
         order_id:
+          description: The order's ID.
           examples:
             - ord-5k2qzt7vhm3xw4bnc6ydr2fjae
           minLength: 1
           type: string
         prep_minutes:
-          description: How long the kitchen usually takes. An order of 0.1.0 has none.
+          description: How many minutes the kitchen usually takes. An order of 0.1.0 has none.
           examples:
             - 20
           format: int64
@@ -3004,6 +3081,7 @@ components:
             - london
           type: string
         restaurant_id:
+          description: The restaurant's ID.
           examples:
             - res-31
           minLength: 1
@@ -3014,25 +3092,30 @@ components:
           type: string
         seller:
           additionalProperties: true
+          description: The restaurant as it was when the order was placed, for the invoice.
           properties:
             address:
+              description: The restaurant's address, where couriers collect.
               examples:
                 - 31 Sample Road, London
               type: string
             legal_name:
+              description: The restaurant's legal name, for invoices.
               examples:
                 - Esempio Ltd
               type: string
             name:
+              description: The name under which the restaurant trades.
               examples:
                 - Trattoria Esempio
               type: string
             tax_id:
+              description: The restaurant's tax number, for invoices.
               examples:
                 - GB000000000
               type: string
             tax_rate_bps:
-              description: The tax on what has no tax class, in basis points.
+              description: "The rate of tax on whatever has no tax class, in basis points: 2000 is 20%."
               examples:
                 - 2000
               format: int64
@@ -3053,24 +3136,26 @@ components:
           minimum: 0
           type: integer
         taxes:
-          description: By rate, lowest first. With the tip, they add up to the total.
+          description: The net amount and the tax at each rate, lowest first. With the tip, they add up to the total.
           items:
             additionalProperties: true
             properties:
               net_minor:
+                description: The amount at this rate, after any discount and without its tax.
                 examples:
                   - 2042
                 format: int64
                 minimum: 0
                 type: integer
               rate:
-                description: A percentage, with up to four decimals.
+                description: The rate of tax, as a percentage with up to four decimals.
                 examples:
                   - 20
                 format: double
                 minimum: 0
                 type: number
               tax_minor:
+                description: The tax on that amount.
                 examples:
                   - 408
                 format: int64
@@ -3094,6 +3179,7 @@ components:
           minimum: 0
           type: integer
         total_minor:
+          description: What the customer pays, with the delivery fee, tax and tip. Refunds do not lower it.
           examples:
             - 2450
           format: int64
@@ -3121,17 +3207,19 @@ components:
       description: OrderDelivered says that the customer has the food. It is final.
       properties:
         currency:
+          description: The ISO 4217 code of the currency of every amount.
           examples:
             - GBP
           pattern: ^[A-Z]{3}$
           type: string
         customer_id:
+          description: The ID of the customer who placed the order.
           examples:
             - cus-200
           minLength: 1
           type: string
         fulfilment:
-          description: Absent means delivery.
+          description: How the food reaches the customer. Absent means delivery.
           enum:
             - delivery
             - pickup
@@ -3139,11 +3227,13 @@ components:
             - delivery
           type: string
         order_id:
+          description: The order's ID.
           examples:
             - ord-5k2qzt7vhm3xw4bnc6ydr2fjae
           minLength: 1
           type: string
         restaurant_id:
+          description: The restaurant's ID.
           examples:
             - res-31
           minLength: 1
@@ -3164,6 +3254,7 @@ components:
           minimum: 0
           type: integer
         total_minor:
+          description: What the customer pays, with the delivery fee, tax and tip. Refunds do not lower it.
           examples:
             - 2450
           format: int64
@@ -3183,17 +3274,19 @@ components:
       description: OrderErased says that an order's personal details have gone. One that retention erased can be erased again on request.
       properties:
         currency:
+          description: The ISO 4217 code of the currency of every amount.
           examples:
             - GBP
           pattern: ^[A-Z]{3}$
           type: string
         customer_id:
+          description: The ID of the customer who placed the order.
           examples:
             - cus-200
           minLength: 1
           type: string
         fulfilment:
-          description: Absent means delivery.
+          description: How the food reaches the customer. Absent means delivery.
           enum:
             - delivery
             - pickup
@@ -3201,16 +3294,18 @@ components:
             - delivery
           type: string
         order_id:
+          description: The order's ID.
           examples:
             - ord-5k2qzt7vhm3xw4bnc6ydr2fjae
           minLength: 1
           type: string
         requested:
-          description: True if its customer is being erased, and it then counts for no points. False if personalDataDays have passed.
+          description: True if the customer is being erased, after which the order counts for no points. False if the order passed the age of personalDataDays.
           examples:
             - true
           type: boolean
         restaurant_id:
+          description: The restaurant's ID.
           examples:
             - res-31
           minLength: 1
@@ -3231,6 +3326,7 @@ components:
           minimum: 0
           type: integer
         total_minor:
+          description: What the customer pays, with the delivery fee, tax and tip. Refunds do not lower it.
           examples:
             - 2450
           format: int64
@@ -3251,17 +3347,19 @@ components:
       description: OrderOverdue says that food was picked up but not delivered in time, or is ready and was not collected. The order goes on waiting.
       properties:
         currency:
+          description: The ISO 4217 code of the currency of every amount.
           examples:
             - GBP
           pattern: ^[A-Z]{3}$
           type: string
         customer_id:
+          description: The ID of the customer who placed the order.
           examples:
             - cus-200
           minLength: 1
           type: string
         fulfilment:
-          description: Absent means delivery.
+          description: How the food reaches the customer. Absent means delivery.
           enum:
             - delivery
             - pickup
@@ -3269,11 +3367,13 @@ components:
             - delivery
           type: string
         order_id:
+          description: The order's ID.
           examples:
             - ord-5k2qzt7vhm3xw4bnc6ydr2fjae
           minLength: 1
           type: string
         restaurant_id:
+          description: The restaurant's ID.
           examples:
             - res-31
           minLength: 1
@@ -3294,6 +3394,7 @@ components:
           minimum: 0
           type: integer
         total_minor:
+          description: What the customer pays, with the delivery fee, tax and tip. Refunds do not lower it.
           examples:
             - 2450
           format: int64
@@ -3313,16 +3414,19 @@ components:
       description: OrderPlaced says that an order was priced and stored. Nothing is reserved or paid yet.
       properties:
         currency:
+          description: The ISO 4217 code of the currency of every amount.
           examples:
             - GBP
           pattern: ^[A-Z]{3}$
           type: string
         customer_id:
+          description: The ID of the customer who placed the order.
           examples:
             - cus-200
           minLength: 1
           type: string
         delivery_fee_minor:
+          description: The delivery fee. It is 0 for a pickup, and with a promotion for free delivery.
           examples:
             - 150
           format: int64
@@ -3336,19 +3440,19 @@ components:
           minimum: 0
           type: integer
         delivery_tax_rate:
-          description: A percentage.
+          description: The rate of tax on the delivery fee, as a percentage.
           examples:
             - 20
           format: double
           minimum: 0
           type: number
         discount_minor:
-          description: Taken off the items.
+          description: What a promotion took off the items.
           format: int64
           minimum: 0
           type: integer
         fulfilment:
-          description: Absent means delivery.
+          description: How the food reaches the customer. Absent means delivery.
           enum:
             - delivery
             - pickup
@@ -3356,57 +3460,63 @@ components:
             - delivery
           type: string
         items:
+          description: The order's lines, at the prices that they were sold for.
           items:
             additionalProperties: true
             properties:
               amount_minor:
-                description: qty times price_minor.
+                description: qty times price_minor, before any discount.
                 examples:
                   - 2300
                 format: int64
                 minimum: 0
                 type: integer
               discount_minor:
-                description: Its share of the discount.
+                description: The line's share of the order's discount.
                 format: int64
                 minimum: 0
                 type: integer
               dish_id:
+                description: The dish's ID, which is unique within its restaurant.
                 examples:
                   - d-5
                 minLength: 1
                 type: string
               line_id:
-                description: An order of 0.1.0 has none of the fields from here on. Its lines are line-1, line-2 and so on.
+                description: "The line's ID within the order: line-1, line-2 and so on. A line of 0.1.0 has only dish_id, name, qty and price_minor."
                 examples:
                   - line-1
                 type: string
               name:
+                description: The dish's name when the order was placed.
                 examples:
                   - Margherita
                 type: string
               options:
+                description: The options chosen for each portion.
                 items:
                   additionalProperties: true
                   properties:
                     name:
+                      description: The option's name when the order was placed.
                       examples:
                         - Large
                       type: string
                     option_id:
+                      description: The option's ID, which is unique within its dish.
                       examples:
                         - large
                       minLength: 1
                       type: string
                     price_minor:
-                      description: The price of one.
+                      description: What each one adds to the price of a portion.
                       examples:
                         - 300
                       format: int64
                       minimum: 0
                       type: integer
                     qty:
-                      description: For each portion of the dish.
+                      description: How many of the option come with each portion of the dish.
                       examples:
                         - 1
                       format: int64
@@ -3420,27 +3530,28 @@ components:
                   type: object
                 type: array
               price_minor:
-                description: The price of one, with its options.
+                description: The price of one portion, with its options.
                 examples:
                   - 1150
                 format: int64
                 minimum: 0
                 type: integer
               qty:
+                description: How many portions were ordered.
                 examples:
                   - 2
                 format: int64
                 minimum: 1
                 type: integer
               tax_minor:
-                description: Its share of the tax.
+                description: The line's share of the order's tax.
                 examples:
                   - 383
                 format: int64
                 minimum: 0
                 type: integer
               tax_rate:
-                description: A percentage.
+                description: The line's rate of tax, as a percentage.
                 examples:
                   - 20
                 format: double
@@ -3455,12 +3566,13 @@ components:
           minItems: 1
           type: array
         order_id:
+          description: The order's ID.
           examples:
             - ord-5k2qzt7vhm3xw4bnc6ydr2fjae
           minLength: 1
           type: string
         prep_minutes:
-          description: How long the kitchen usually takes. An order of 0.1.0 has none.
+          description: How many minutes the kitchen usually takes. An order of 0.1.0 has none.
           examples:
             - 20
           format: int64
@@ -3472,6 +3584,7 @@ components:
             - london
           type: string
         restaurant_id:
+          description: The restaurant's ID.
           examples:
             - res-31
           minLength: 1
@@ -3491,24 +3604,26 @@ components:
           minimum: 0
           type: integer
         taxes:
-          description: By rate, lowest first. With the tip, they add up to the total.
+          description: The net amount and the tax at each rate, lowest first. With the tip, they add up to the total.
           items:
             additionalProperties: true
             properties:
               net_minor:
+                description: The amount at this rate, after any discount and without its tax.
                 examples:
                   - 2042
                 format: int64
                 minimum: 0
                 type: integer
               rate:
-                description: A percentage, with up to four decimals.
+                description: The rate of tax, as a percentage with up to four decimals.
                 examples:
                   - 20
                 format: double
                 minimum: 0
                 type: number
               tax_minor:
+                description: The tax on that amount.
                 examples:
                   - 408
                 format: int64
@@ -3532,6 +3647,7 @@ components:
           minimum: 0
           type: integer
         total_minor:
+          description: What the customer pays, with the delivery fee, tax and tip. Refunds do not lower it.
           examples:
             - 2450
           format: int64
@@ -3558,28 +3674,31 @@ components:
       description: OrderRefunded says that the provider took a refund. It is published once for each refund.
       properties:
         amount_minor:
+          description: The amount of this refund.
           examples:
             - 2450
           format: int64
           minimum: 1
           type: integer
         confirmed:
-          description: False when a cancellation overtook the capture, so that there is no invoice.
+          description: Whether the order had been confirmed. If not, it was cancelled as its card was charged, and has no invoice.
           examples:
             - true
           type: boolean
         currency:
+          description: The ISO 4217 code of the currency of every amount.
           examples:
             - GBP
           pattern: ^[A-Z]{3}$
           type: string
         customer_id:
+          description: The ID of the customer who placed the order.
           examples:
             - cus-200
           minLength: 1
           type: string
         fulfilment:
-          description: Absent means delivery.
+          description: How the food reaches the customer. Absent means delivery.
           enum:
             - delivery
             - pickup
@@ -3587,23 +3706,26 @@ components:
             - delivery
           type: string
         order_id:
+          description: The order's ID.
           examples:
             - ord-5k2qzt7vhm3xw4bnc6ydr2fjae
           minLength: 1
           type: string
         refund_id:
+          description: The refund's ID, which stays the same when it is tried again.
           examples:
             - ref-7hq2m4xkcw6dt3zbn5vyr2jpsa
           minLength: 1
           type: string
         refunded_minor:
-          description: The order's running total, this refund included.
+          description: The sum of the order's refunds so far, this one included.
           examples:
             - 2450
           format: int64
           minimum: 1
           type: integer
         restaurant_id:
+          description: The restaurant's ID.
           examples:
             - res-31
           minLength: 1
@@ -3613,25 +3735,25 @@ components:
           format: date-time
           type: string
         shares:
-          description: What the amount is made of. An event of 0.1.0 has none.
+          description: How the amount divides among the lines, the delivery fee and the tip. An event of 0.1.0 has none.
           items:
             additionalProperties: true
             properties:
               amount_minor:
-                description: After discount, and with its tax.
+                description: The amount for this part, after any discount and with its tax.
                 examples:
                   - 2450
                 format: int64
                 minimum: 0
                 type: integer
               part:
-                description: A line_id, delivery or tip.
+                description: "The part of the order: a line_id, delivery or tip."
                 examples:
                   - line-1
                 minLength: 1
                 type: string
               qty:
-                description: The portions that it stands for. A refund of a plain amount has none.
+                description: How many portions it stands for. A refund of a plain amount has none.
                 examples:
                   - 2
                 format: int64
@@ -3645,7 +3767,7 @@ components:
                 minimum: 0
                 type: integer
               tax_rate:
-                description: A percentage.
+                description: The part's rate of tax, as a percentage.
                 examples:
                   - 20
                 format: double
@@ -3673,6 +3795,7 @@ components:
           minimum: 0
           type: integer
         total_minor:
+          description: What the customer pays, with the delivery fee, tax and tip. Refunds do not lower it.
           examples:
             - 2450
           format: int64
@@ -3696,22 +3819,25 @@ components:
       description: OrderSubmitted asks the restaurant to accept an order whose stock and payment are held.
       properties:
         accept_by:
+          description: When the order is cancelled, if the kitchen has not answered by then.
           examples:
             - "2027-01-08T18:52:07Z"
           format: date-time
           type: string
         currency:
+          description: The ISO 4217 code of the currency of every amount.
           examples:
             - GBP
           pattern: ^[A-Z]{3}$
           type: string
         customer_id:
+          description: The ID of the customer who placed the order.
           examples:
             - cus-200
           minLength: 1
           type: string
         fulfilment:
-          description: Absent means delivery.
+          description: How the food reaches the customer. Absent means delivery.
           enum:
             - delivery
             - pickup
@@ -3719,57 +3845,63 @@ components:
             - delivery
           type: string
         items:
+          description: The order's lines, at the prices that they were sold for.
           items:
             additionalProperties: true
             properties:
               amount_minor:
-                description: qty times price_minor.
+                description: qty times price_minor, before any discount.
                 examples:
                   - 2300
                 format: int64
                 minimum: 0
                 type: integer
               discount_minor:
-                description: Its share of the discount.
+                description: The line's share of the order's discount.
                 format: int64
                 minimum: 0
                 type: integer
               dish_id:
+                description: The dish's ID, which is unique within its restaurant.
                 examples:
                   - d-5
                 minLength: 1
                 type: string
               line_id:
-                description: An order of 0.1.0 has none of the fields from here on. Its lines are line-1, line-2 and so on.
+                description: "The line's ID within the order: line-1, line-2 and so on. A line of 0.1.0 has only dish_id, name, qty and price_minor."
                 examples:
                   - line-1
                 type: string
               name:
+                description: The dish's name when the order was placed.
                 examples:
                   - Margherita
                 type: string
               options:
+                description: The options chosen for each portion.
                 items:
                   additionalProperties: true
                   properties:
                     name:
+                      description: The option's name when the order was placed.
                       examples:
                         - Large
                       type: string
                     option_id:
+                      description: The option's ID, which is unique within its dish.
                       examples:
                         - large
                       minLength: 1
                       type: string
                     price_minor:
-                      description: The price of one.
+                      description: What each one adds to the price of a portion.
                       examples:
                         - 300
                       format: int64
                       minimum: 0
                       type: integer
                     qty:
-                      description: For each portion of the dish.
+                      description: How many of the option come with each portion of the dish.
                       examples:
                         - 1
                       format: int64
@@ -3783,27 +3915,28 @@ components:
                   type: object
                 type: array
               price_minor:
-                description: The price of one, with its options.
+                description: The price of one portion, with its options.
                 examples:
                   - 1150
                 format: int64
                 minimum: 0
                 type: integer
               qty:
+                description: How many portions were ordered.
                 examples:
                   - 2
                 format: int64
                 minimum: 1
                 type: integer
               tax_minor:
-                description: Its share of the tax.
+                description: The line's share of the order's tax.
                 examples:
                   - 383
                 format: int64
                 minimum: 0
                 type: integer
               tax_rate:
-                description: A percentage.
+                description: The line's rate of tax, as a percentage.
                 examples:
                   - 20
                 format: double
@@ -3818,12 +3951,13 @@ components:
           minItems: 1
           type: array
         order_id:
+          description: The order's ID.
           examples:
             - ord-5k2qzt7vhm3xw4bnc6ydr2fjae
           minLength: 1
           type: string
         prep_minutes:
-          description: How long the kitchen usually takes. An order of 0.1.0 has none.
+          description: How many minutes the kitchen usually takes. An order of 0.1.0 has none.
           examples:
             - 20
           format: int64
@@ -3835,6 +3969,7 @@ components:
             - london
           type: string
         restaurant_id:
+          description: The restaurant's ID.
           examples:
             - res-31
           minLength: 1
@@ -3855,6 +3990,7 @@ components:
           minimum: 0
           type: integer
         total_minor:
+          description: What the customer pays, with the delivery fee, tax and tip. Refunds do not lower it.
           examples:
             - 2450
           format: int64
@@ -3881,17 +4017,19 @@ components:
       description: OrderUndelivered says that the food was made and did not reach the customer. It is final, and refunds nothing.
       properties:
         currency:
+          description: The ISO 4217 code of the currency of every amount.
           examples:
             - GBP
           pattern: ^[A-Z]{3}$
           type: string
         customer_id:
+          description: The ID of the customer who placed the order.
           examples:
             - cus-200
           minLength: 1
           type: string
         fulfilment:
-          description: Absent means delivery.
+          description: How the food reaches the customer. Absent means delivery.
           enum:
             - delivery
             - pickup
@@ -3899,17 +4037,19 @@ components:
             - delivery
           type: string
         order_id:
+          description: The order's ID.
           examples:
             - ord-5k2qzt7vhm3xw4bnc6ydr2fjae
           minLength: 1
           type: string
         reason:
-          description: customer_absent, wrong_address, damaged or not_collected; more may come.
+          description: "Why the food did not arrive: customer_absent, wrong_address, damaged or not_collected. More values may come."
           examples:
             - customer_absent
           minLength: 1
           type: string
         restaurant_id:
+          description: The restaurant's ID.
           examples:
             - res-31
           minLength: 1
@@ -3930,6 +4070,7 @@ components:
           minimum: 0
           type: integer
         total_minor:
+          description: What the customer pays, with the delivery fee, tax and tip. Refunds do not lower it.
           examples:
             - 2450
           format: int64
@@ -3950,22 +4091,26 @@ components:
       description: PaymentAuthorised says that the amount is held on the customer's card.
       properties:
         amount_minor:
+          description: The amount of the whole payment, which is the order's total. It is never a refund's amount.
           examples:
             - 2450
           format: int64
           minimum: 0
           type: integer
         currency:
+          description: The ISO 4217 code of the currency of every amount.
           examples:
             - GBP
           pattern: ^[A-Z]{3}$
           type: string
         customer_id:
+          description: The ID of the customer who placed the order.
           examples:
             - cus-200
           minLength: 1
           type: string
         order_id:
+          description: The order's ID.
           examples:
             - ord-5k2qzt7vhm3xw4bnc6ydr2fjae
           minLength: 1
@@ -3982,22 +4127,26 @@ components:
       description: PaymentCaptured says that the held amount was taken.
       properties:
         amount_minor:
+          description: The amount of the whole payment, which is the order's total. It is never a refund's amount.
           examples:
             - 2450
           format: int64
           minimum: 0
           type: integer
         currency:
+          description: The ISO 4217 code of the currency of every amount.
           examples:
             - GBP
           pattern: ^[A-Z]{3}$
           type: string
         customer_id:
+          description: The ID of the customer who placed the order.
           examples:
             - cus-200
           minLength: 1
           type: string
         order_id:
+          description: The order's ID.
           examples:
             - ord-5k2qzt7vhm3xw4bnc6ydr2fjae
           minLength: 1
@@ -4014,26 +4163,31 @@ components:
       description: PaymentChallengeEnded says that a payment which waited for 3-D Secure is now authorised or declined.
       properties:
         amount_minor:
+          description: The amount of the whole payment, which is the order's total. It is never a refund's amount.
           examples:
             - 2450
           format: int64
           minimum: 0
           type: integer
         authorised:
+          description: True if the amount is now held on the card, and false if the payment was declined.
           examples:
             - true
           type: boolean
         currency:
+          description: The ISO 4217 code of the currency of every amount.
           examples:
             - GBP
           pattern: ^[A-Z]{3}$
           type: string
         customer_id:
+          description: The ID of the customer who placed the order.
           examples:
             - cus-200
           minLength: 1
           type: string
         order_id:
+          description: The order's ID.
           examples:
             - ord-5k2qzt7vhm3xw4bnc6ydr2fjae
           minLength: 1
@@ -4051,22 +4205,26 @@ components:
       description: PaymentDeclined says that the card was refused.
       properties:
         amount_minor:
+          description: The amount of the whole payment, which is the order's total. It is never a refund's amount.
           examples:
             - 2450
           format: int64
           minimum: 0
           type: integer
         currency:
+          description: The ISO 4217 code of the currency of every amount.
           examples:
             - GBP
           pattern: ^[A-Z]{3}$
           type: string
         customer_id:
+          description: The ID of the customer who placed the order.
           examples:
             - cus-200
           minLength: 1
           type: string
         order_id:
+          description: The order's ID.
           examples:
             - ord-5k2qzt7vhm3xw4bnc6ydr2fjae
           minLength: 1
@@ -4083,48 +4241,55 @@ components:
       description: PaymentDisputed says that a payment has a new dispute, or that a dispute has a new status.
       properties:
         amount_minor:
+          description: The amount of the whole payment, which is the order's total. It is never a refund's amount.
           examples:
             - 2450
           format: int64
           minimum: 0
           type: integer
         blocked_minor:
-          description: What all the payment's disputes now keep from being refunded. The highest sequence wins.
+          description: How much of the payment cannot be refunded now, because of all its disputes. The highest sequence wins.
           examples:
             - 2450
           format: int64
           minimum: 0
           type: integer
         currency:
+          description: The ISO 4217 code of the currency of every amount.
           examples:
             - GBP
           pattern: ^[A-Z]{3}$
           type: string
         customer_id:
+          description: The ID of the customer who placed the order.
           examples:
             - cus-200
           minLength: 1
           type: string
         dispute:
           additionalProperties: true
+          description: The dispute that is new or has changed.
           properties:
             amount_minor:
+              description: The amount that is disputed.
               examples:
                 - 2450
               format: int64
               minimum: 0
               type: integer
             provider_reference:
+              description: The dispute's ID at the payment provider.
               examples:
                 - du_1Mt2qzT7vhM3xw4B
               minLength: 1
               type: string
             reason:
-              description: The provider's code.
+              description: The provider's code for the customer's complaint.
               examples:
                 - product_not_received
               type: string
             status:
+              description: Where the dispute stands. The bank holds the money while it is open, and the customer keeps it if it is lost.
               enum:
                 - inquiry
                 - dropped
@@ -4140,6 +4305,7 @@ components:
             - amount_minor
           type: object
         order_id:
+          description: The order's ID.
           examples:
             - ord-5k2qzt7vhm3xw4bnc6ydr2fjae
           minLength: 1
@@ -4158,22 +4324,26 @@ components:
       description: PaymentVoided says that a hold was released with nothing taken.
       properties:
         amount_minor:
+          description: The amount of the whole payment, which is the order's total. It is never a refund's amount.
           examples:
             - 2450
           format: int64
           minimum: 0
           type: integer
         currency:
+          description: The ISO 4217 code of the currency of every amount.
           examples:
             - GBP
           pattern: ^[A-Z]{3}$
           type: string
         customer_id:
+          description: The ID of the customer who placed the order.
           examples:
             - cus-200
           minLength: 1
           type: string
         order_id:
+          description: The order's ID.
           examples:
             - ord-5k2qzt7vhm3xw4bnc6ydr2fjae
           minLength: 1
@@ -4190,23 +4360,26 @@ components:
       description: RefundCancelled says that an admin withdrew a refund that was never paid. Its amount and its lines can be refunded again.
       properties:
         amount_minor:
+          description: The amount of this refund.
           examples:
             - 2450
           format: int64
           minimum: 1
           type: integer
         currency:
+          description: The ISO 4217 code of the currency of every amount.
           examples:
             - GBP
           pattern: ^[A-Z]{3}$
           type: string
         customer_id:
+          description: The ID of the customer who placed the order.
           examples:
             - cus-200
           minLength: 1
           type: string
         fulfilment:
-          description: Absent means delivery.
+          description: How the food reaches the customer. Absent means delivery.
           enum:
             - delivery
             - pickup
@@ -4214,26 +4387,30 @@ components:
             - delivery
           type: string
         order_id:
+          description: The order's ID.
           examples:
             - ord-5k2qzt7vhm3xw4bnc6ydr2fjae
           minLength: 1
           type: string
         refund_id:
+          description: The refund's ID, which stays the same when it is tried again.
           examples:
             - ref-7hq2m4xkcw6dt3zbn5vyr2jpsa
           minLength: 1
           type: string
         refunded_qty:
-          description: The order's running total of portions refunded by line, without this refund. The highest sequence wins.
+          description: The portions of each line that have been refunded so far, without this refund. The highest sequence wins.
           items:
             additionalProperties: true
             properties:
               line_id:
+                description: The ID of a line of the order.
                 examples:
                   - line-1
                 minLength: 1
                 type: string
               qty:
+                description: How many of its portions.
                 examples:
                   - 2
                 format: int64
@@ -4245,6 +4422,7 @@ components:
             type: object
           type: array
         restaurant_id:
+          description: The restaurant's ID.
           examples:
             - res-31
           minLength: 1
@@ -4265,6 +4443,7 @@ components:
           minimum: 0
           type: integer
         total_minor:
+          description: What the customer pays, with the delivery fee, tax and tip. Refunds do not lower it.
           examples:
             - 2450
           format: int64
@@ -4286,17 +4465,20 @@ components:
       description: RefundFailed says that the provider took a refund and later could not pay it. The amount is still owed.
       properties:
         amount_minor:
+          description: The amount of the whole payment, which is the order's total. It is never a refund's amount.
           examples:
             - 2450
           format: int64
           minimum: 0
           type: integer
         currency:
+          description: The ISO 4217 code of the currency of every amount.
           examples:
             - GBP
           pattern: ^[A-Z]{3}$
           type: string
         customer_id:
+          description: The ID of the customer who placed the order.
           examples:
             - cus-200
           minLength: 1
@@ -4310,15 +4492,17 @@ components:
           type: integer
         learned:
           additionalProperties: true
+          description: Present if the refund was made in the provider's dashboard, and not through the API.
           properties:
             amount_minor:
-              description: Its amount, less any part that paid refunds which were already owed.
+              description: The refund's amount, less any part of it that paid refunds which were already owed.
               examples:
                 - 500
               format: int64
               minimum: 0
               type: integer
             provider_reference:
+              description: The refund's ID at the payment provider.
               examples:
                 - re_3Nk2qzT7vhM3xw4B
               minLength: 1
@@ -4333,23 +4517,25 @@ components:
             - amount_minor
           type: object
         order_id:
+          description: The order's ID.
           examples:
             - ord-5k2qzt7vhm3xw4bnc6ydr2fjae
           minLength: 1
           type: string
         progress:
           additionalProperties: true
+          description: Where the refund now stands at the provider.
           properties:
             failure_reason:
-              description: The provider's code, such as expired_or_canceled_card.
+              description: The provider's code for why it failed, such as expired_or_canceled_card.
               examples:
                 - unknown
               type: string
             pending_reason:
-              description: The provider's code, such as processing or insufficient_funds.
+              description: The provider's code for why it is not paid yet, such as processing or insufficient_funds.
               type: string
             provider_status:
-              description: A failed refund may be tried again, a stopped one waits for a person, and a settled one was paid some other way.
+              description: The refund's status at the provider. A failed refund may be tried again, a stopped one waits for a person, and a settled one was paid some other way.
               enum:
                 - pending
                 - paid
@@ -4360,19 +4546,20 @@ components:
                 - failed
               type: string
             revision:
-              description: Rises with each change to the refund.
+              description: Rises with each change to the refund. The highest wins, across RefundFailed and RefundUpdated.
               examples:
                 - 2
               format: int64
               minimum: 1
               type: integer
             withdrawn:
-              description: The refund is stopped for good, since an admin has said that it is not owed.
+              description: True if an admin has said that it is not owed, which stops it for good.
               type: boolean
           required:
             - revision
           type: object
         refund_id:
+          description: The refund's ID, which stays the same when it is tried again.
           examples:
             - ref-7hq2m4xkcw6dt3zbn5vyr2jpsa
           minLength: 1
@@ -4391,23 +4578,26 @@ components:
       description: RefundRequested says that an amount is owed to the customer and set aside for a refund.
       properties:
         amount_minor:
+          description: The amount of this refund.
           examples:
             - 2450
           format: int64
           minimum: 1
           type: integer
         currency:
+          description: The ISO 4217 code of the currency of every amount.
           examples:
             - GBP
           pattern: ^[A-Z]{3}$
           type: string
         customer_id:
+          description: The ID of the customer who placed the order.
           examples:
             - cus-200
           minLength: 1
           type: string
         fulfilment:
-          description: Absent means delivery.
+          description: How the food reaches the customer. Absent means delivery.
           enum:
             - delivery
             - pickup
@@ -4415,26 +4605,30 @@ components:
             - delivery
           type: string
         order_id:
+          description: The order's ID.
           examples:
             - ord-5k2qzt7vhm3xw4bnc6ydr2fjae
           minLength: 1
           type: string
         refund_id:
+          description: The refund's ID, which stays the same when it is tried again.
           examples:
             - ref-7hq2m4xkcw6dt3zbn5vyr2jpsa
           minLength: 1
           type: string
         refunded_qty:
-          description: The order's running total of portions refunded by line, this refund included. The highest sequence wins.
+          description: The portions of each line that have been refunded so far, this refund included. The highest sequence wins.
           items:
             additionalProperties: true
             properties:
               line_id:
+                description: The ID of a line of the order.
                 examples:
                   - line-1
                 minLength: 1
                 type: string
               qty:
+                description: How many of its portions.
                 examples:
                   - 2
                 format: int64
@@ -4446,6 +4640,7 @@ components:
             type: object
           type: array
         restaurant_id:
+          description: The restaurant's ID.
           examples:
             - res-31
           minLength: 1
@@ -4455,25 +4650,25 @@ components:
           format: date-time
           type: string
         shares:
-          description: What the amount is made of.
+          description: How the amount divides among the lines, the delivery fee and the tip.
           items:
             additionalProperties: true
             properties:
               amount_minor:
-                description: After discount, and with its tax.
+                description: The amount for this part, after any discount and with its tax.
                 examples:
                   - 2450
                 format: int64
                 minimum: 0
                 type: integer
               part:
-                description: A line_id, delivery or tip.
+                description: "The part of the order: a line_id, delivery or tip."
                 examples:
                   - line-1
                 minLength: 1
                 type: string
               qty:
-                description: The portions that it stands for. A refund of a plain amount has none.
+                description: How many portions it stands for. A refund of a plain amount has none.
                 examples:
                   - 2
                 format: int64
@@ -4487,7 +4682,7 @@ components:
                 minimum: 0
                 type: integer
               tax_rate:
-                description: A percentage.
+                description: The part's rate of tax, as a percentage.
                 examples:
                   - 20
                 format: double
@@ -4510,6 +4705,7 @@ components:
           minimum: 0
           type: integer
         total_minor:
+          description: What the customer pays, with the delivery fee, tax and tip. Refunds do not lower it.
           examples:
             - 2450
           format: int64
@@ -4531,32 +4727,37 @@ components:
       description: RefundUpdated says that a refund is pending at the provider, was refused by it, is paid after a wait or a failure, was made in its dashboard, or was resolved by a person.
       properties:
         amount_minor:
+          description: The amount of the whole payment, which is the order's total. It is never a refund's amount.
           examples:
             - 2450
           format: int64
           minimum: 0
           type: integer
         currency:
+          description: The ISO 4217 code of the currency of every amount.
           examples:
             - GBP
           pattern: ^[A-Z]{3}$
           type: string
         customer_id:
+          description: The ID of the customer who placed the order.
           examples:
             - cus-200
           minLength: 1
           type: string
         learned:
           additionalProperties: true
+          description: Present if the refund was made in the provider's dashboard, and not through the API.
           properties:
             amount_minor:
-              description: Its amount, less any part that paid refunds which were already owed.
+              description: The refund's amount, less any part of it that paid refunds which were already owed.
               examples:
                 - 500
               format: int64
               minimum: 0
               type: integer
             provider_reference:
+              description: The refund's ID at the payment provider.
               examples:
                 - re_3Nk2qzT7vhM3xw4B
               minLength: 1
@@ -4571,23 +4772,25 @@ components:
             - amount_minor
           type: object
         order_id:
+          description: The order's ID.
           examples:
             - ord-5k2qzt7vhm3xw4bnc6ydr2fjae
           minLength: 1
           type: string
         progress:
           additionalProperties: true
+          description: Where the refund now stands at the provider.
           properties:
             failure_reason:
-              description: The provider's code, such as expired_or_canceled_card.
+              description: The provider's code for why it failed, such as expired_or_canceled_card.
               examples:
                 - unknown
               type: string
             pending_reason:
-              description: The provider's code, such as processing or insufficient_funds.
+              description: The provider's code for why it is not paid yet, such as processing or insufficient_funds.
               type: string
             provider_status:
-              description: A failed refund may be tried again, a stopped one waits for a person, and a settled one was paid some other way.
+              description: The refund's status at the provider. A failed refund may be tried again, a stopped one waits for a person, and a settled one was paid some other way.
               enum:
                 - pending
                 - paid
@@ -4598,25 +4801,26 @@ components:
                 - failed
               type: string
             revision:
-              description: Rises with each change to the refund.
+              description: Rises with each change to the refund. The highest wins, across RefundFailed and RefundUpdated.
               examples:
                 - 2
               format: int64
               minimum: 1
               type: integer
             withdrawn:
-              description: The refund is stopped for good, since an admin has said that it is not owed.
+              description: True if an admin has said that it is not owed, which stops it for good.
               type: boolean
           required:
             - revision
           type: object
         refund_id:
+          description: The refund's ID, which stays the same when it is tried again.
           examples:
             - ref-7hq2m4xkcw6dt3zbn5vyr2jpsa
           minLength: 1
           type: string
         unblocked:
-          description: What made it fail has gone, so it can be tried again.
+          description: True if what made the refund fail has gone, so that it can be tried again.
           type: boolean
       required:
         - refund_id
@@ -4632,45 +4836,49 @@ components:
       description: RestaurantUpdated carries the whole state of a new or changed restaurant. The highest sequence wins.
       properties:
         accept_within_seconds:
+          description: How many seconds the kitchen has to accept an order, before that is cancelled.
           examples:
             - 600
           format: int64
           minimum: 1
           type: integer
         address:
+          description: The restaurant's address, where couriers collect.
           examples:
             - 31 Sample Road, London
           type: string
         closed_on:
-          description: Dates in its time zone.
+          description: The dates on which it is closed, in its time zone.
           examples:
             - - "2027-12-25"
           items:
             type: string
           type: array
         currency:
+          description: The ISO 4217 code of the currency of every amount.
           examples:
             - GBP
           pattern: ^[A-Z]{3}$
           type: string
         delivery_fee_minor:
+          description: The delivery fee, wherever a zone sets no other.
           examples:
             - 150
           format: int64
           minimum: 0
           type: integer
         delivery_tax_class:
-          description: Absent means that the fee pays tax_rate_bps.
+          description: The tax class of the delivery fee. Absent means that it is taxed at tax_rate_bps.
           examples:
             - food
           type: string
         hours:
-          description: Absent means always.
+          description: The opening hours. Absent means always open.
           items:
             additionalProperties: true
             properties:
               days:
-                description: The days on which it begins, mon to sun.
+                description: The days on which the span begins, mon to sun.
                 examples:
                   - - fri
                     - sat
@@ -4681,12 +4889,13 @@ components:
                 minItems: 1
                 type: array
               from:
+                description: The time at which it opens, in the restaurant's time zone.
                 examples:
                   - "18:00"
                 maxLength: 16
                 type: string
               to:
-                description: If it is before from, the span passes midnight.
+                description: The time at which it closes. If that is before from, it is on the next day.
                 examples:
                   - "02:00"
                 maxLength: 16
@@ -4698,14 +4907,17 @@ components:
             type: object
           type: array
         legal_name:
+          description: The restaurant's legal name, for invoices.
           examples:
             - Esempio Ltd
           type: string
         name:
+          description: The name under which the restaurant trades.
           examples:
             - Trattoria Esempio
           type: string
         open:
+          description: False if the restaurant has stopped taking orders, whatever its hours.
           examples:
             - true
           type: boolean
@@ -4715,32 +4927,34 @@ components:
             - true
           type: boolean
         prep_minutes:
-          description: How long an order usually takes. Absent means 20.
+          description: How many minutes an order usually takes. Absent means 20.
           examples:
             - 20
           format: int64
           type: integer
         prices_include_tax:
-          description: Absent means true.
+          description: Whether prices include tax. If not, it is added on top. Absent means true.
           examples:
             - true
           type: boolean
         region:
-          description: Whose couriers see its jobs.
+          description: The region of the couriers who see its jobs.
           examples:
             - london
           type: string
         restaurant_id:
+          description: The restaurant's ID.
           examples:
             - res-31
           minLength: 1
           type: string
         tax_id:
+          description: The restaurant's tax number, for invoices.
           examples:
             - GB000000000
           type: string
         tax_rate_bps:
-          description: The tax on what has no tax class, in basis points.
+          description: "The rate of tax on whatever has no tax class, in basis points: 2000 is 20%."
           examples:
             - 2000
           format: int64
@@ -4755,17 +4969,19 @@ components:
             - food: 20
           type: object
         time_zone:
+          description: The IANA time zone of its hours and dates.
           examples:
             - Europe/London
           minLength: 1
           type: string
         zones:
-          description: The first match wins. Absent means anywhere.
+          description: Where it delivers. The first zone that holds the address applies. Absent means anywhere.
           items:
             additionalProperties: true
             properties:
               area:
                 additionalProperties: true
+                description: The zone as a GeoJSON polygon, in place of postal codes.
                 properties:
                   coordinates:
                     description: The outline, then any holes. Each is a closed ring of [longitude, latitude].
@@ -4788,6 +5004,7 @@ components:
                     minItems: 1
                     type: array
                   type:
+                    description: The kind of GeoJSON geometry.
                     enum:
                       - Polygon
                     examples:
@@ -4798,7 +5015,7 @@ components:
                   - coordinates
                 type: object
               delivery_fee_minor:
-                description: Absent means the restaurant's.
+                description: The delivery fee in the zone. Absent means the restaurant's.
                 examples:
                   - 150
                 format: int64
@@ -4806,6 +5023,7 @@ components:
                 minimum: 0
                 type: integer
               minimum_order_minor:
+                description: The least that an order's dishes must come to, before any discount.
                 examples:
                   - 1000
                 format: int64
@@ -4813,13 +5031,14 @@ components:
                 minimum: 0
                 type: integer
               name:
+                description: The zone's name, which its orders carry.
                 examples:
                   - Centre
                 maxLength: 100
                 minLength: 1
                 type: string
               postal_codes:
-                description: Patterns, where ? is one character and * any.
+                description: Patterns for the postal codes in the zone, where ? is one character and * any number.
                 examples:
                   - - E1 ???
                 items:
@@ -4847,29 +5066,31 @@ components:
       description: StatementIssued says that a restaurant's statement is closed, and will never change. No money has moved.
       properties:
         closed_at:
+          description: When the statement was closed.
           examples:
             - "2027-01-11T00:00:00Z"
           format: date-time
           type: string
         commission_minor:
-          description: On sales less refunds, each at its sale's rate. It may be negative.
+          description: The commission on sales less refunds, each at the rate of its sale. It may be negative.
           examples:
             - 230
           format: int64
           type: integer
         currency:
+          description: The ISO 4217 code of the currency of every amount.
           examples:
             - GBP
           pattern: ^[A-Z]{3}$
           type: string
         delivery_fees_minor:
-          description: Charged with those sales, with their tax. They are no part of what is payable.
+          description: The delivery fees of those sales, with their tax. They are not payable to the restaurant.
           examples:
             - 150
           format: int64
           type: integer
         number:
-          description: Counts from 1 for each restaurant, without gaps.
+          description: The statement's number. Each restaurant's count from 1, without gaps.
           examples:
             - 1
           format: int64
@@ -4889,30 +5110,31 @@ components:
           minimum: 0
           type: integer
         payable_minor:
-          description: Sales less refunds less commission. It may be negative.
+          description: "What the restaurant is owed: sales less refunds less commission. It may be negative."
           examples:
             - 2070
           format: int64
           type: integer
         refunds_minor:
-          description: What was refunded of dishes, where the loss is the restaurant's.
+          description: What was refunded for dishes, where the restaurant bears the loss.
           examples:
             - 0
           format: int64
           type: integer
         restaurant_id:
+          description: The restaurant's ID.
           examples:
             - res-31
           minLength: 1
           type: string
         sales_minor:
-          description: The dishes of confirmed orders, after discounts and with their tax.
+          description: What the dishes of confirmed orders sold for, after discounts and with their tax.
           examples:
             - 2300
           format: int64
           type: integer
         tips_minor:
-          description: Charged with those sales. They are no part of what is payable.
+          description: The tips of those sales. They are not payable to the restaurant.
           examples:
             - 0
           format: int64
@@ -4937,12 +5159,13 @@ components:
       description: "TicketAccepted is the kitchen's yes. A cancellation may still have come first: OrderConfirmed settles it."
       properties:
         order_id:
+          description: The order's ID.
           examples:
             - ord-5k2qzt7vhm3xw4bnc6ydr2fjae
           minLength: 1
           type: string
         prep_minutes:
-          description: What the kitchen said. Absent if it left its usual time.
+          description: How many minutes the kitchen said it needs. Absent if it named no time, so that its usual one applies.
           examples:
             - 20
           format: int64
@@ -4955,6 +5178,7 @@ components:
           format: date-time
           type: string
         restaurant_id:
+          description: The restaurant's ID.
           examples:
             - res-31
           minLength: 1
@@ -4969,11 +5193,13 @@ components:
       description: TicketCollected says that the customer has fetched a pickup order. OrderDelivered follows.
       properties:
         order_id:
+          description: The order's ID.
           examples:
             - ord-5k2qzt7vhm3xw4bnc6ydr2fjae
           minLength: 1
           type: string
         restaurant_id:
+          description: The restaurant's ID.
           examples:
             - res-31
           minLength: 1
@@ -4988,16 +5214,19 @@ components:
       description: TicketReady says that the food waits for its courier or its customer.
       properties:
         order_id:
+          description: The order's ID.
           examples:
             - ord-5k2qzt7vhm3xw4bnc6ydr2fjae
           minLength: 1
           type: string
         ready_at:
+          description: When the kitchen said that the food was ready.
           examples:
             - "2027-01-08T19:01:40Z"
           format: date-time
           type: string
         restaurant_id:
+          description: The restaurant's ID.
           examples:
             - res-31
           minLength: 1
@@ -5013,11 +5242,13 @@ components:
       description: TicketRejected is the kitchen's no.
       properties:
         order_id:
+          description: The order's ID.
           examples:
             - ord-5k2qzt7vhm3xw4bnc6ydr2fjae
           minLength: 1
           type: string
         restaurant_id:
+          description: The restaurant's ID.
           examples:
             - res-31
           minLength: 1
@@ -5032,11 +5263,13 @@ components:
       description: TicketUncollected says that nobody came for a pickup order. OrderUndelivered follows.
       properties:
         order_id:
+          description: The order's ID.
           examples:
             - ord-5k2qzt7vhm3xw4bnc6ydr2fjae
           minLength: 1
           type: string
         restaurant_id:
+          description: The restaurant's ID.
           examples:
             - res-31
           minLength: 1
@@ -5051,11 +5284,13 @@ components:
       description: TicketWithdrawn says that a pickup's ticket was called off to cancel its order. OrderCancelled follows.
       properties:
         order_id:
+          description: The order's ID.
           examples:
             - ord-5k2qzt7vhm3xw4bnc6ydr2fjae
           minLength: 1
           type: string
         reason:
+          description: Who cancelled the order.
           enum:
             - restaurant
             - admin
@@ -5063,6 +5298,7 @@ components:
             - restaurant
           type: string
         restaurant_id:
+          description: The restaurant's ID.
           examples:
             - res-31
           minLength: 1

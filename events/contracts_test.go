@@ -19,6 +19,19 @@ func TestEventsKeepTheirPublishedSchemas(t *testing.T) {
 	require.NoError(t, report.Err())
 }
 
+func TestEveryFieldHasItsMeaning(t *testing.T) {
+	for _, checkout := range []string{"..", "../examples/hotel"} {
+		published, err := schema.Published(os.DirFS(checkout))
+		require.NoError(t, err)
+		require.NotEmpty(t, published)
+		for kind, s := range published {
+			for _, field := range s.AllFields() {
+				assert.NotEmpty(t, field.Meaning(), "give %s of %s a doc tag, and generate the schemas", field.Path, kind.Type)
+			}
+		}
+	}
+}
+
 var personal = regexp.MustCompile(`(^|_)(e?mail|phone|mobile|address|street|postcode|zip|name|birth|dob|ip|lat|lng|latitude|longitude|` +
 	`location|card|iban|method|secret|token|password|note|comment|message|text|instruction|description)(e?s)?($|_)`)
 

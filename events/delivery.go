@@ -3,8 +3,8 @@ package events
 // Delivery names an order's delivery job and its courier.
 type Delivery struct {
 	OrderRef
-	CourierID    string `json:"courier_id,omitempty" doc:"Absent when nobody holds the job." example:"cou-7"`
-	RestaurantID string `json:"restaurant_id,omitempty" doc:"An event of 0.1.0 has none." example:"res-31"`
+	CourierID    string `json:"courier_id,omitempty" doc:"The ID of the courier who has the job, or has just given it back. Absent if there is none." example:"cou-7"`
+	RestaurantID string `json:"restaurant_id,omitempty" doc:"The restaurant's ID. An event of 0.1.0 has none." example:"res-31"`
 }
 
 func (d Delivery) Subject() string { return "deliveries/" + d.OrderID }
@@ -17,7 +17,7 @@ type CourierAssigned struct {
 // CourierReleased says that the job was given back and is open again.
 type CourierReleased struct {
 	Delivery
-	TimedOut bool `json:"timed_out,omitempty" doc:"The courier did not pick the food up in time."`
+	TimedOut bool `json:"timed_out,omitempty" doc:"True if the job was taken back because the courier did not pick the food up in time."`
 }
 
 // DeliveryPickedUp says that the food has left the restaurant.
@@ -33,13 +33,13 @@ type DeliveryCompleted struct {
 // DeliveryFailed says that the courier has the food and cannot hand it over. OrderUndelivered follows.
 type DeliveryFailed struct {
 	Delivery
-	Reason FailReason `json:"reason" minLength:"1" doc:"customer_absent, wrong_address or damaged; more may come." example:"customer_absent"`
+	Reason FailReason `json:"reason" minLength:"1" doc:"Why the food could not be handed over: customer_absent, wrong_address or damaged. More values may come." example:"customer_absent"`
 }
 
 // DeliveryWithdrawn says that the job was called off to cancel its order. OrderCancelled follows.
 type DeliveryWithdrawn struct {
 	Delivery
-	Reason   CancelReason `json:"reason" enum:"restaurant,admin" example:"restaurant"`
+	Reason   CancelReason `json:"reason" enum:"restaurant,admin" doc:"Who cancelled the order." example:"restaurant"`
 	PickedUp bool         `json:"picked_up" doc:"Whether the food had left the restaurant." example:"false"`
 }
 

@@ -14,17 +14,17 @@ const (
 
 // Dispute is a customer's claim against a payment, made through their bank.
 type Dispute struct {
-	Reference   string        `json:"provider_reference" minLength:"1" example:"du_1Mt2qzT7vhM3xw4B"`
-	Status      DisputeStatus `json:"status" enum:"inquiry,dropped,open,lost,won" example:"open"`
-	Reason      string        `json:"reason,omitempty" doc:"The provider's code." example:"product_not_received"`
-	AmountMinor int64         `json:"amount_minor" minimum:"0" example:"2450"`
+	Reference   string        `json:"provider_reference" minLength:"1" doc:"The dispute's ID at the payment provider." example:"du_1Mt2qzT7vhM3xw4B"`
+	Status      DisputeStatus `json:"status" enum:"inquiry,dropped,open,lost,won" doc:"Where the dispute stands. The bank holds the money while it is open, and the customer keeps it if it is lost." example:"open"`
+	Reason      string        `json:"reason,omitempty" doc:"The provider's code for the customer's complaint." example:"product_not_received"`
+	AmountMinor int64         `json:"amount_minor" minimum:"0" doc:"The amount that is disputed." example:"2450"`
 }
 
 // PaymentDisputed says that a payment has a new dispute, or that a dispute has a new status.
 type PaymentDisputed struct {
 	Payment
-	Dispute      Dispute `json:"dispute"`
-	BlockedMinor int64   `json:"blocked_minor" minimum:"0" doc:"What all the payment's disputes now keep from being refunded. The highest sequence wins." example:"2450"`
+	Dispute      Dispute `json:"dispute" doc:"The dispute that is new or has changed."`
+	BlockedMinor int64   `json:"blocked_minor" minimum:"0" doc:"How much of the payment cannot be refunded now, because of all its disputes. The highest sequence wins." example:"2450"`
 }
 
 func (PaymentDisputed) Kind() Kind { return Kind{Type: "PaymentDisputed", Version: 1} }

@@ -11,7 +11,7 @@ type Kind = event.Kind
 
 // OrderRef is the part of an event that names its order.
 type OrderRef struct {
-	OrderID string `json:"order_id" minLength:"1" example:"ord-5k2qzt7vhm3xw4bnc6ydr2fjae"`
+	OrderID string `json:"order_id" minLength:"1" doc:"The order's ID." example:"ord-5k2qzt7vhm3xw4bnc6ydr2fjae"`
 }
 
 // CorrelationID is the order's ID.

@@ -5,7 +5,7 @@ import "time"
 // Ticket names the kitchen's copy of an order.
 type Ticket struct {
 	OrderRef
-	RestaurantID string `json:"restaurant_id" minLength:"1" example:"res-31"`
+	RestaurantID string `json:"restaurant_id" minLength:"1" doc:"The restaurant's ID." example:"res-31"`
 }
 
 func (t Ticket) Subject() string { return "tickets/" + t.OrderID }
@@ -14,7 +14,7 @@ func (t Ticket) Subject() string { return "tickets/" + t.OrderID }
 type TicketAccepted struct {
 	Ticket
 	ReadyBy     time.Time `json:"ready_by,omitzero" doc:"When the kitchen expects the food to be ready." example:"2027-01-08T19:03:15Z"`
-	PrepMinutes int64     `json:"prep_minutes,omitempty" minimum:"0" doc:"What the kitchen said. Absent if it left its usual time." example:"20"`
+	PrepMinutes int64     `json:"prep_minutes,omitempty" minimum:"0" doc:"How many minutes the kitchen said it needs. Absent if it named no time, so that its usual one applies." example:"20"`
 }
 
 // TicketRejected is the kitchen's no.
@@ -25,7 +25,7 @@ type TicketRejected struct {
 // TicketReady says that the food waits for its courier or its customer.
 type TicketReady struct {
 	Ticket
-	ReadyAt time.Time `json:"ready_at" example:"2027-01-08T19:01:40Z"`
+	ReadyAt time.Time `json:"ready_at" doc:"When the kitchen said that the food was ready." example:"2027-01-08T19:01:40Z"`
 }
 
 // TicketCollected says that the customer has fetched a pickup order. OrderDelivered follows.
@@ -41,7 +41,7 @@ type TicketUncollected struct {
 // TicketWithdrawn says that a pickup's ticket was called off to cancel its order. OrderCancelled follows.
 type TicketWithdrawn struct {
 	Ticket
-	Reason CancelReason `json:"reason" enum:"restaurant,admin" example:"restaurant"`
+	Reason CancelReason `json:"reason" enum:"restaurant,admin" doc:"Who cancelled the order." example:"restaurant"`
 }
 
 func (TicketAccepted) Kind() Kind    { return Kind{Type: "TicketAccepted", Version: 1} }

@@ -11,7 +11,7 @@ import (
 func App() flow.App {
 	return flow.App{
 		Name: shop.Name, Correlation: "order_id", Runbook: "docs/operations.md", Roles: []string{shop.RoleCourierIn("ID")},
-		Description: "Money is an integer of minor units, with its currency. Anyone signed in is a customer.",
+		Description: "A field that ends in _minor is money, as a whole number of the currency's minor units: 2450 is £24.50. Anyone signed in is a customer.",
 		Events:      events.All(), Services: Services(), Machines: statemachines.All(), Checks: checks(),
 	}
 }

@@ -43,8 +43,8 @@ type Envelope struct {
 	DataContentType string          `json:"datacontenttype,omitempty" doc:"Always application/json."`
 	SchemaVersion   int             `json:"schemaversion" minimum:"1" doc:"The version of the type's schema."`
 	Sequence        int64           `json:"sequence" minimum:"1" doc:"Rises with each event of the subject. Arrival order means nothing."`
-	CorrelationID   string          `json:"correlationid,omitempty" doc:"The story that the event belongs to."`
-	CausationID     string          `json:"causationid,omitempty" doc:"The event that led to this one."`
+	CorrelationID   string          `json:"correlationid,omitempty" doc:"The ID of the whole piece of work that the event is part of. The timeline command takes it."`
+	CausationID     string          `json:"causationid,omitempty" doc:"The ID of the event that led to this one."`
 	Traceparent     string          `json:"traceparent,omitempty" doc:"The W3C trace context."`
 	Origin          string          `json:"origin,omitempty" doc:"The source that sent it, if it came from outside. Its time is then when it arrived."`
 	OriginTime      time.Time       `json:"origintime,omitzero" doc:"When that source says that it happened, in UTC."`

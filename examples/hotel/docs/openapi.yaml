@@ -299,12 +299,14 @@ components:
       additionalProperties: false
       properties:
         booking_id:
+          description: The booking that the card guarantees.
           examples:
             - bkg-1
           maxLength: 64
           minLength: 1
           type: string
         good:
+          description: Whether the bank accepts the card.
           examples:
             - true
           type: boolean
@@ -370,6 +372,7 @@ components:
       additionalProperties: false
       properties:
         booking_id:
+          description: The booking's ID.
           examples:
             - bkg-1
           minLength: 1
@@ -377,11 +380,13 @@ components:
         guest_id:
           type: string
         night:
+          description: The date on which the night begins.
           examples:
             - "2099-06-01"
           format: date
           type: string
         room:
+          description: The room's number.
           examples:
             - "101"
           minLength: 1

@@ -285,16 +285,19 @@ components:
       description: BookingConfirmed says that the room is the guest's.
       properties:
         booking_id:
+          description: The booking's ID.
           examples:
             - bkg-1
           minLength: 1
           type: string
         night:
+          description: The date on which the night begins.
           examples:
             - "2099-06-01"
           format: date
           type: string
         room:
+          description: The room's number.
           examples:
             - "101"
           minLength: 1
@@ -310,16 +313,19 @@ components:
       description: BookingDeclined says that the room was taken, or that no good card came in time.
       properties:
         booking_id:
+          description: The booking's ID.
           examples:
             - bkg-1
           minLength: 1
           type: string
         night:
+          description: The date on which the night begins.
           examples:
             - "2099-06-01"
           format: date
           type: string
         room:
+          description: The room's number.
           examples:
             - "101"
           minLength: 1
@@ -335,16 +341,19 @@ components:
       description: BookingRequested says that a guest has asked for a room.
       properties:
         booking_id:
+          description: The booking's ID.
           examples:
             - bkg-1
           minLength: 1
           type: string
         night:
+          description: The date on which the night begins.
           examples:
             - "2099-06-01"
           format: date
           type: string
         room:
+          description: The room's number.
           examples:
             - "101"
           minLength: 1
@@ -360,12 +369,14 @@ components:
       description: CardChecked is the bank's word on the card that guarantees a booking. No money moves.
       properties:
         booking_id:
+          description: The booking that the card guarantees.
           examples:
             - bkg-1
           maxLength: 64
           minLength: 1
           type: string
         good:
+          description: Whether the bank accepts the card.
           examples:
             - true
           type: boolean
@@ -379,10 +390,10 @@ components:
       description: Envelope is a CloudEvents JSON object. It is the row in the log and the EventBridge detail.
       properties:
         causationid:
-          description: The event that led to this one.
+          description: The ID of the event that led to this one.
           type: string
         correlationid:
-          description: The story that the event belongs to.
+          description: The ID of the whole piece of work that the event is part of. The timeline command takes it.
           type: string
         data:
           description: The event's own fields.
@@ -451,11 +462,13 @@ components:
       description: NightClosed says how many rooms were sold for a night.
       properties:
         night:
+          description: The date on which the night began.
           examples:
             - "2099-06-01"
           format: date
           type: string
         sold:
+          description: How many bookings were confirmed for it.
           examples:
             - 2
           format: int64

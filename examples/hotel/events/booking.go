@@ -4,9 +4,9 @@ import "orderflow/flow/event"
 
 // Stay is one room for one night. Each event of a booking embeds it, and so has its fields and methods.
 type Stay struct {
-	BookingID string `json:"booking_id" minLength:"1" example:"bkg-1"`
-	Room      string `json:"room" minLength:"1" example:"101"`
-	Night     string `json:"night" format:"date" example:"2099-06-01"`
+	BookingID string `json:"booking_id" minLength:"1" doc:"The booking's ID." example:"bkg-1"`
+	Room      string `json:"room" minLength:"1" doc:"The room's number." example:"101"`
+	Night     string `json:"night" format:"date" doc:"The date on which the night begins." example:"2099-06-01"`
 }
 
 func (s Stay) Subject() string { return "bookings/" + s.BookingID }
@@ -29,8 +29,8 @@ func (BookingDeclined) Kind() event.Kind  { return event.Kind{Type: "BookingDecl
 
 // CardChecked is the bank's word on the card that guarantees a booking. No money moves.
 type CardChecked struct {
-	BookingID string `json:"booking_id" minLength:"1" maxLength:"64" example:"bkg-1"`
-	Good      bool   `json:"good" example:"true"`
+	BookingID string `json:"booking_id" minLength:"1" maxLength:"64" doc:"The booking that the card guarantees." example:"bkg-1"`
+	Good      bool   `json:"good" doc:"Whether the bank accepts the card." example:"true"`
 }
 
 func (CardChecked) Kind() event.Kind  { return event.Kind{Type: "CardChecked", Version: 1} }
@@ -41,8 +41,8 @@ func (e CardChecked) CorrelationID() string { return e.BookingID }
 
 // NightClosed says how many rooms were sold for a night.
 type NightClosed struct {
-	Night string `json:"night" format:"date" example:"2099-06-01"`
-	Sold  int    `json:"sold" example:"2"`
+	Night string `json:"night" format:"date" doc:"The date on which the night began." example:"2099-06-01"`
+	Sold  int    `json:"sold" doc:"How many bookings were confirmed for it." example:"2"`
 }
 
 func (NightClosed) Kind() event.Kind  { return event.Kind{Type: "NightClosed", Version: 1} }

@@ -16,7 +16,7 @@ var eventsTemplate string
 
 func (f Files) addEventsPage(s system, checkout fs.FS) error {
 	page, err := template.New(EventsPage).Funcs(template.FuncMap{
-		"join": strings.Join, "schemaFile": schema.File, "meaning": meaning,
+		"join": strings.Join, "schemaFile": schema.File, "cell": cell,
 		"notice": s.notice,
 		"hasManual": func() bool {
 			_, err := fs.Stat(checkout, "docs/adding-a-subscriber.md")
@@ -32,8 +32,8 @@ func (f Files) addEventsPage(s system, checkout fs.FS) error {
 	return err
 }
 
-// meaning is safe in a table's cell.
-func meaning(m message) string { return strings.ReplaceAll(m.Schema.Meaning(), "|", `\|`) }
+// cell keeps text as it is within a cell of a Markdown table.
+var cell = strings.NewReplacer("|", `\|`, "*", `\*`, "<", `\<`, "\n", " ").Replace
 
 // fewEvents can all be drawn.
 const fewEvents = 8

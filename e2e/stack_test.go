@@ -35,6 +35,7 @@ func TestMain(m *testing.M) {
 	// Tests take turns at the stacks, so Go need hold none back.
 	_ = flag.Set("test.parallel", "1000")
 	status := systemtest.Main(m, plan("e2e", os.Getenv("ORDERFLOW_E2E_HOME")))
+	stopChromium()
 	if err := stacks.stop(); err != nil {
 		log.Fatal(err)
 	}

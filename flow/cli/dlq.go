@@ -130,6 +130,9 @@ func printEntry(w io.Writer, entry *dlq.Entry, whole bool) {
 	if entry.Error != entry.Cause() {
 		row(w, "    error: "+entry.Error)
 	}
+	if entry.Original != "" {
+		row(w, "    original: "+entry.Original)
+	}
 	row(w, "    body: "+entry.Body)
 	if entry.Edit != nil {
 		row(w, "    edit: "+string(entry.Edit))

@@ -140,7 +140,7 @@ func dlqDiscardCommand(c *cli) *cobra.Command {
 				return dlq.Report{}, err
 			}
 			// The answer was about these, and not about what is parked meanwhile.
-			action.IDs = nil
+			action.IDs, action.Listed = nil, true
 			for _, entry := range contents.Items {
 				action.IDs = append(action.IDs, entry.ID)
 			}

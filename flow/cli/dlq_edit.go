@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -79,10 +78,7 @@ func (c *cli) inEditor(ctx context.Context, envelope []byte) ([]byte, error) {
 	if editor == "" {
 		return nil, misuse("give the edit with --set or --file, or set EDITOR")
 	}
-	var indented bytes.Buffer
-	if json.Indent(&indented, envelope, "", "  ") == nil {
-		envelope = append(indented.Bytes(), '\n')
-	}
+	envelope = append(envelope, '\n')
 	file, err := os.CreateTemp("", c.Name+"-edit-*.json")
 	if err != nil {
 		return nil, err

@@ -54,7 +54,7 @@ func (c *cli) printTimeline(w io.Writer, t timeline.Timeline) {
 			}
 		}
 		row(w, offset(event.Time), event.Type, names.ServiceOf(event.Source),
-			cmp.Or(event.CausedBy, event.CausationID, "a request"), cmp.Or(strings.Join(states, ", "), "none"))
+			event.Cause(), cmp.Or(strings.Join(states, ", "), "none"))
 	}
 	for _, trouble := range troubles {
 		row(w, "! "+trouble)

@@ -8,6 +8,7 @@ import (
 	"orderflow/internal/dev/human"
 	"orderflow/internal/ops/audit"
 	"orderflow/internal/ops/checks"
+	"orderflow/internal/ops/dlq"
 	"orderflow/internal/ops/ledger"
 	"orderflow/internal/ops/retry"
 )
@@ -23,15 +24,13 @@ type auditPage struct {
 	audit.Report
 	Windows, Graces []Choice[time.Duration]
 	Window, Grace   Choice[time.Duration]
+	// Changes has the edits and standing discards of each correlation ID, which are what most often unbalance the books.
+	Changes map[string][]dlq.Record
+	Typed   url.Values
 }
 
 func auditAsked(r Request) auditPage {
 	return auditPage{Windows: auditWindows, Graces: auditGraces, Window: Choose(auditWindows, r.Field("since")), Grace: Choose(auditGraces, r.Field("grace"))}
-}
-
-// address asks for the same audit again.
-func (p *auditPage) address() string {
-	return "/audit?" + url.Values{"since": {p.Window.Key}, "grace": {p.Grace.Key}}.Encode()
 }
 
 func (p *auditPage) run(ctx context.Context, l *ledger.Ledger, options audit.Options) (err error) {
@@ -46,22 +45,33 @@ func (p *auditPage) run(ctx context.Context, l *ledger.Ledger, options audit.Opt
 func auditReport(ctx context.Context, r Request) (Reply, error) {
 	page := auditAsked(r)
 	err := page.run(ctx, r.ledger, audit.Options{})
+	page.Typed, page.Changes = r.Typed, map[string][]dlq.Record{}
+	if len(page.Mismatched) > 0 {
+		records, _ := dlq.Records(ctx, r.ledger, recordsShown) // they are only leads, and the audit says what it could not read
+		for _, record := range records {
+			if record.Stands || record.Action == dlq.Edited {
+				page.Changes[record.CorrelationID] = append(page.Changes[record.CorrelationID], record)
+			}
+		}
+	}
 	return Reply{Title: "Audit", Template: "audit.html", Data: page}, err
 }
 
 func repair(ctx context.Context, r Request) (Reply, error) {
 	page := auditAsked(r)
 	err := page.run(ctx, r.ledger, audit.Options{Repair: true})
-	told := Succeeded("Sent %s again. Each shows as missing until its subscriber has handled it.", human.Counted(page.Repaired, "event"))
+	told := UnderWay("Sent %s again. Each shows as missing until its subscriber has handled it.", human.Counted(page.Repaired, "event"))
+	if page.Repaired == 0 {
+		told = Succeeded("Nothing was left to send again.")
+	}
 	if len(page.Unseen) > 0 {
 		told = Refused("%s It could not reach %s: %s.", told.Text, page.Unseen[0].What, page.Unseen[0].Error)
 	}
-	return Reply{Location: page.address(), Notice: told}, err
+	return Reply{Notice: told}, err
 }
 
 // acknowledge accepts the very values that the page showed.
 func acknowledge(ctx context.Context, r Request) (Reply, error) {
-	page := auditAsked(r)
 	choice := checks.Choice{ID: r.PostFormValue("id"), Digest: r.PostFormValue("digest"), By: r.Operator, Why: r.PostFormValue("why")}
 	if choice.Digest == "" {
 		return Reply{}, ledger.Misuse("no mismatch was chosen")
@@ -70,11 +80,11 @@ func acknowledge(ctx context.Context, r Request) (Reply, error) {
 	if _, err := checks.Acknowledge(ctx, r.ledger, choice); err != nil {
 		told = Refused("Nothing was acknowledged: %s.", err)
 	}
-	return Reply{Location: page.address(), Notice: told}, nil
+	return Reply{Notice: told}, nil
 }
 
 func retryStuck(ctx context.Context, r Request) (Reply, error) {
-	page, id := auditAsked(r), r.PostFormValue("id")
+	id := r.PostFormValue("id")
 	if id == "" {
 		return Reply{}, ledger.Misuse("no %s was chosen", r.console.noun())
 	}
@@ -84,5 +94,5 @@ func retryStuck(ctx context.Context, r Request) (Reply, error) {
 	if result.Error != "" {
 		told = Refused("%s was not retried: %s.", named, result.Error)
 	}
-	return Reply{Location: page.address(), Notice: told}, nil
+	return Reply{Notice: told}, nil
 }

@@ -41,6 +41,7 @@ type Console struct {
 	token     string
 	tickets   sync.Map // tokens that work once
 	answers   answers
+	sent      sentLately
 
 	mu        sync.Mutex
 	target    *stage.Stage

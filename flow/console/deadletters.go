@@ -1,20 +1,23 @@
 package console
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
+	"errors"
 	"net/http"
 	"net/url"
 	"slices"
-	"strings"
 
-	"orderflow/internal/dev/human"
 	"orderflow/internal/ops/dlq"
 	"orderflow/internal/ops/ledger"
+	"orderflow/internal/runtime/message"
 )
 
-const entriesPerGroup = 10
+const (
+	entriesPerGroup = 10
+	recordsShown    = 20 // of each service
+)
 
 // group is the entries of one service that failed in the same way.
 type group struct {
@@ -46,27 +49,59 @@ func idsOf(entries ...*dlq.Entry) string {
 	return string(text)
 }
 
-// deadLetters is not live: reading a DLQ hides its messages from other readers for a moment.
+func letterAddress(service, id string) string {
+	return "/dead-letters/" + url.PathEscape(service) + "/message?id=" + url.QueryEscape(id)
+}
+
+type lettersPage struct {
+	Sent     []dlq.Fate
+	UnderWay bool
+	Groups   []group
+	Unseen   int
+	Records  []dlq.Record
+}
+
+// noteReturns finds what has come back with no word on its marker, as after a crash.
+func (p *lettersPage) noteReturns(contents dlq.Contents) {
+	for i, fate := range p.Sent {
+		if fate.UnderWay() && fate.Service == contents.Service && slices.ContainsFunc(contents.Items, func(e *dlq.Entry) bool { return e.ID == fate.ID }) {
+			p.Sent[i].State = ledger.Parked
+		}
+	}
+}
+
+// deadLetters reads the markers of what was redriven before the DLQs, so a message that is between the two is in one of the lists.
+// Only the markers are live: reading a DLQ hides its messages from other readers for a moment.
 func deadLetters(ctx context.Context, r Request) (Reply, error) {
-	all, err := dlq.LookAll(ctx, r.ledger)
-	var page struct {
-		Groups   []group
-		Unseen   int
-		Discards []dlq.Discard
+	var page lettersPage
+	var err error
+	if page.Sent, err = r.console.sent.follow(ctx, r.ledger); err != nil {
+		return Reply{}, err
 	}
-	if err == nil {
-		page.Discards, err = dlq.Discards(ctx, r.ledger, entriesPerGroup)
+	if !r.refreshing() {
+		all, err := dlq.LookAll(ctx, r.ledger)
+		if err != nil {
+			return Reply{}, err
+		}
+		for _, contents := range all {
+			page.Groups, page.Unseen = append(page.Groups, groupsOf(contents)...), page.Unseen+contents.Unseen+contents.Elsewhere
+			page.noteReturns(contents)
+		}
+		if page.Records, err = dlq.Records(ctx, r.ledger, recordsShown); err != nil {
+			return Reply{}, err
+		}
 	}
-	for _, contents := range all {
-		page.Groups, page.Unseen = append(page.Groups, groupsOf(contents)...), page.Unseen+contents.Unseen+contents.Elsewhere
+	reply := Reply{Title: "Dead letters", Template: "deadletters.html", Data: &page}
+	if page.UnderWay = slices.ContainsFunc(page.Sent, dlq.Fate.UnderWay); page.UnderWay {
+		reply.Refresh = r.Pace()
 	}
-	return Reply{Title: "Dead letters", Template: "deadletters.html", Data: page}, err
+	return reply, nil
 }
 
 type letterPage struct {
 	*dlq.Entry
-	Service, IDs, Draft string
-	History             []*dlq.Change
+	Service, IDs, First, Draft string
+	History                    []*dlq.Change
 }
 
 func deadLetter(ctx context.Context, r Request) (Reply, error) {
@@ -74,113 +109,44 @@ func deadLetter(ctx context.Context, r Request) (Reply, error) {
 	if err != nil {
 		return Reply{}, err
 	}
-	contents, err := queue.Look(ctx, dlq.Selection{IDs: []string{r.Field("id")}})
-	if err != nil {
+	id := r.Field("id")
+	if err := CheckIDs(id); err != nil || id == "" {
+		return Reply{}, cmp.Or(err, errNoneChosen)
+	}
+	contents, err := queue.Look(ctx, dlq.Selection{IDs: []string{id}})
+	if gone, is := errors.AsType[dlq.NotParkedError](err); is && gone.Unseen == 0 {
+		return formerLetter(ctx, r, queue, id)
+	} else if err != nil {
 		return Reply{}, err
 	}
 	entry := contents.Items[0]
-	page := letterPage{Entry: entry, Service: contents.Service, IDs: idsOf(entry), Draft: r.PostFormValue("envelope")}
-	if page.Draft == "" {
-		page.Draft = indented(entry.Envelope())
+	page := letterPage{
+		Entry: entry, Service: contents.Service, IDs: idsOf(entry),
+		First: cmp.Or(entry.Original, entry.Body), Draft: cmp.Or(r.Typed.Get("envelope"), string(entry.Envelope())),
 	}
 	page.History, err = queue.History(ctx, entry.ID)
 	return Reply{Title: "Dead letter", Template: "deadletter.html", Data: page}, err
 }
 
-func editDeadLetter(ctx context.Context, r Request) (Reply, error) {
-	queue, action, err := chosen(r)
+// formerLetter tells what became of a message that is no longer parked.
+func formerLetter(ctx context.Context, r Request, queue dlq.Queue, id string) (Reply, error) {
+	history, err := queue.History(ctx, id)
 	if err != nil {
 		return Reply{}, err
 	}
-	draft := []byte(r.PostFormValue("envelope"))
-	report, err := queue.Edit(ctx, action, func([]byte) ([]byte, error) { return draft, nil })
-	if err != nil {
-		return Reply{}, err
+	page := struct {
+		Service, ID, Type, CorrelationID, First string
+		State                                   string // of its marker, if it has one
+		History                                 []*dlq.Change
+	}{Service: queue.Service.Name, ID: id, History: history}
+	reply := Reply{Title: "No longer parked", Template: "formerletter.html", Data: &page, Status: http.StatusNotFound}
+	if len(history) > 0 {
+		envelope, _ := message.Open(history[0].Original) // it may be unreadable
+		page.Type, page.CorrelationID, page.First = envelope.Type, envelope.CorrelationID, history[0].Original
 	}
-	if report.Count(dlq.Refused) > 0 {
-		page, err := deadLetter(ctx, r) // with the draft as it was typed
-		page.Status, page.Notice = http.StatusUnprocessableEntity, Refused("The edit was not saved: %s.", refusals(report))
-		return page, err
+	markers, err := r.ledger.Markers(ctx, queue.Service, []string{id})
+	if err == nil && markers[0] != nil {
+		page.State, reply.Status = string(markers[0].State), http.StatusOK
 	}
-	return Reply{
-		Location: "/dead-letters/" + report.Service + "/message?id=" + url.QueryEscape(action.IDs[0]),
-		Notice:   Succeeded("The edit is saved. The message stays parked until you redrive it."),
-	}, nil
-}
-
-func redrive(ctx context.Context, r Request) (Reply, error) {
-	queue, action, err := chosen(r)
-	if err != nil {
-		return Reply{}, err
-	}
-	return outcome(queue.Redrive(ctx, action))
-}
-
-func discard(ctx context.Context, r Request) (Reply, error) {
-	queue, action, err := chosen(r)
-	if err != nil {
-		return Reply{}, err
-	}
-	if r.Confirmed {
-		return outcome(queue.Discard(ctx, action))
-	}
-	contents, err := queue.Look(ctx, action.Selection)
-	q := Question{
-		Title: "Discard " + human.Counted(contents.Count, "message") + " of " + contents.Service + "?",
-		Text:  "No copy, repair or replay will take effect there, unless the discard is taken back. The history keeps the original, and that you discarded it.",
-		Yes:   "Yes, discard", No: "No, go back", Danger: true,
-	}
-	for _, g := range contents.Groups {
-		q.Details = append(q.Details, fmt.Sprintf("%d × %s", g.Count, g.Error))
-	}
-	return Ask(q), err
-}
-
-func undiscard(ctx context.Context, r Request) (Reply, error) {
-	queue, err := dlq.Of(r.ledger, r.PathValue("service"))
-	if err != nil {
-		return Reply{}, err
-	}
-	return outcome(queue.Undiscard(ctx, dlq.Action{By: r.Operator, Selection: dlq.Selection{IDs: []string{r.PostFormValue("id")}}}))
-}
-
-// chosen refuses a form that names nothing, which to the DLQ would mean everything.
-func chosen(r Request) (dlq.Queue, dlq.Action, error) {
-	action := dlq.Action{By: r.Operator}
-	if json.Unmarshal([]byte(r.PostFormValue("ids")), &action.IDs) != nil || len(action.IDs) == 0 {
-		return dlq.Queue{}, action, ledger.Misuse("no message was chosen")
-	}
-	queue, err := dlq.Of(r.ledger, r.PathValue("service"))
-	return queue, action, err
-}
-
-// outcome also tells what was done before an error.
-func outcome(report dlq.Report, err error) (Reply, error) {
-	if err != nil && len(report.Items) == 0 {
-		return Reply{}, err
-	}
-	var said []string
-	for _, did := range []dlq.Outcome{dlq.Redriven, dlq.Discarded, dlq.Undiscarded, dlq.Cleared, dlq.Refused} {
-		if n := report.Count(did); n > 0 {
-			said = append(said, human.Counted(n, "message")+" "+string(did))
-		}
-	}
-	told := Succeeded("DLQ of %s: %s.", report.Service, strings.Join(said, ", "))
-	if report.Count(dlq.Refused) > 0 {
-		told = Refused("%s %s", told.Text, sentence(refusals(report)))
-	}
-	if err != nil {
-		told = Refused("%s Then it stopped: %v.", told.Text, err)
-	}
-	return Reply{Location: "/dead-letters", Notice: told}, nil
-}
-
-func refusals(report dlq.Report) string {
-	var reasons []string
-	for _, result := range report.Items {
-		if result.Reason != "" && !slices.Contains(reasons, result.Reason) {
-			reasons = append(reasons, result.Reason)
-		}
-	}
-	return strings.Join(reasons, "; ")
+	return reply, err
 }

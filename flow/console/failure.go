@@ -33,7 +33,7 @@ func (c *Console) explain(err error) failure {
 	case misused:
 		return failure{Status: http.StatusBadRequest, Title: "That cannot be done", Detail: said}
 	case gone:
-		return failure{http.StatusNotFound, "No longer parked", said, "/dead-letters", "Open the dead letters"}
+		return failure{http.StatusNotFound, "No longer parked", "Nothing was changed. " + said, "/dead-letters", "Open the dead letters"}
 	case errors.Is(err, stage.ErrUnknownID):
 		return failure{Status: http.StatusNotFound, Title: "No such " + c.noun(), Detail: "This stage has no " + c.noun() + " with that ID."}
 	case refusal != nil:

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"orderflow/internal/dev/human"
+	"orderflow/internal/ops/dlq"
 	"orderflow/internal/runtime/layout"
 	"orderflow/internal/runtime/names"
 )
@@ -22,6 +23,7 @@ func (o Options) parseTemplates() (*template.Template, error) {
 		"counted": human.Counted, "brief": human.Brief, "capital": human.Capital, "ago": ago, "words": words, "tone": o.tone,
 		"indented": indented, "sentence": sentence, "join": strings.Join, "segment": url.PathEscape,
 		"service": names.ServiceOf, "private": layout.IsPrivate, "noun": o.noun, "story": o.story,
+		"letter": letterAddress, "envelope": func(body string) string { return string(dlq.EnvelopeIn(body)) },
 		"person":  path.Base, // of an ARN, the user or the session
 		"app":     func() string { return o.App },
 		"clock":   func(t time.Time) string { return t.Local().Format("2 Jan 2006, 15:04:05 MST") },

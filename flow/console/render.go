@@ -31,7 +31,7 @@ func (c *Console) call(handler Handler, r Request) (_ Reply, err error) {
 // show serves a page, with the answer that its address names.
 func (c *Console) show(w http.ResponseWriter, sent *http.Request, handler Handler) {
 	params, r := takeParams(sent.URL), Request{Request: sent}
-	shown := parseShowing(r.Header.Get("X-Refresh")) // a refresh is the same showing
+	shown := parseShowing(r.Header.Get(refreshHeader)) // a refresh is the same showing
 	var notice *Notice
 	if declined := c.answers.find(params.Get(typedParam)); declined != nil {
 		r.Typed = declined.form

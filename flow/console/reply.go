@@ -37,6 +37,11 @@ func (r Request) Field(name string) string { return strings.TrimSpace(r.FormValu
 // Pace is how often to read a live page again. Each read of a stage on AWS is billed, so there it is slower.
 func (r Request) Pace() time.Duration { return r.console.pace() }
 
+// refreshHeader marks the requests by which a page keeps its live parts up to date. It holds the page's showing.
+const refreshHeader = "X-Refresh"
+
+func (r Request) refreshing() bool { return r.Header.Get(refreshHeader) != "" }
+
 // Reply is a page, or after an action the address of one.
 type Reply struct {
 	Title string

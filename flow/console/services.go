@@ -42,8 +42,9 @@ type card struct {
 }
 
 type eventNode struct {
-	Type   string
-	Y, Hue int
+	Type, Publisher string
+	Subscribers     []string
+	Y, Hue          int
 }
 
 // edge joins an event to a card. From and To are the names by which the script lights it.
@@ -83,7 +84,7 @@ func (m *serviceMap) placePublishers() {
 		publisher.Y, publisher.Hue = m.Height+height/2, len(m.Publishers)%hues
 		for i, name := range types {
 			y := publisher.Y + (2*i+1-len(types))*eventPitch/2
-			m.Events = append(m.Events, eventNode{name, y, publisher.Hue})
+			m.Events = append(m.Events, eventNode{name, publisher.Name, m.readersOf(name), y, publisher.Hue})
 			m.Edges = append(m.Edges, edge{From: "from-" + publisher.Name, To: name, Path: curve(cardWidth, publisher.Y, eventX, y), Hue: publisher.Hue})
 		}
 		m.Publishers, m.Height = append(m.Publishers, publisher), m.Height+height+groupGap
@@ -115,6 +116,15 @@ func (m *serviceMap) placeSubscribers() {
 			m.Edges = append(m.Edges, edge{event.Type, "to-" + subscriber.Name, path, event.Hue, subscriber.Omnivore})
 		}
 	}
+}
+
+func (m *serviceMap) readersOf(eventType string) (names []string) {
+	for _, service := range m.Services {
+		if service.Reads(eventType) {
+			names = append(names, service.Name)
+		}
+	}
+	return names
 }
 
 func (m *serviceMap) readBy(subscriber card) []eventNode {

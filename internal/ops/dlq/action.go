@@ -3,7 +3,9 @@ package dlq
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -30,6 +32,7 @@ const (
 	Discarded   Outcome = "discarded"
 	Undiscarded Outcome = "undiscarded" // its discard was taken back, and it was sent again
 	Refused     Outcome = "refused"     // it stays as it was
+	Gone        Outcome = "gone"        // it was [Selection.Listed], and is no longer parked
 )
 
 // Result is the outcome for one entry.
@@ -88,6 +91,13 @@ func (q Queue) act(ctx context.Context, action Action,
 		}
 		err := work.Wait()
 		report.Items = append(report.Items, slices.Concat(results...)...)
+		for _, id := range h.absent {
+			if h.unseen+h.elsewhere > 0 {
+				report.Items = append(report.Items, Result{ID: id, Outcome: Refused, Reason: "it is gone, or another reader holds it"})
+			} else {
+				report.Items = append(report.Items, Result{ID: id, Outcome: Gone})
+			}
+		}
 		report.Unseen, report.Elsewhere = h.unseen, h.elsewhere
 		return err
 	})
@@ -113,28 +123,34 @@ func decideAll(ctx context.Context, batch []*Entry, decide func(context.Context,
 // Redrive sends entries back to their subscriber, as edited if they were. It deletes each only after it
 // is sent, so stopping it at any point loses nothing. The relay's go to every subscriber of their type.
 func (q Queue) Redrive(ctx context.Context, action Action) (Report, error) {
-	return q.act(ctx, action, func(_ context.Context, entry *Entry) (Outcome, error) {
-		if entry.Settled {
-			return Cleared, nil
-		}
-		if q.Service.Name == ledger.Relay && entry.Type == "" {
-			return "", refusalError("it has no type, so no subscriber can be found: edit or discard it")
-		}
-		return Redriven, nil
-	}, q.resend)
+	return q.act(ctx, action, q.redrivable, q.resend)
+}
+
+func (q Queue) redrivable(_ context.Context, entry *Entry) (Outcome, error) {
+	if entry.Settled {
+		return Cleared, nil
+	}
+	if q.Service.Name == ledger.Relay && entry.Type == "" {
+		return "", refusalError("it has no type, so no subscriber can be found: edit or discard it")
+	}
+	return Redriven, nil
 }
 
 func (q Queue) resend(ctx context.Context, h *hold, batch []*Entry) error {
 	for _, subscriber := range q.ledger.Subscribers() {
 		var bodies []string
-		var keys []store.Key
+		attempts := map[store.Key]int{}
 		for _, entry := range batch {
-			if !entry.Settled && q.owes(subscriber, entry.Type) {
-				bodies, keys = append(bodies, entry.outgoing()), append(keys, consumer.MarkerKey(entry.ID))
+			if entry.Settled || !q.owes(subscriber, entry.Type) {
+				continue
+			}
+			key := consumer.MarkerKey(entry.ID)
+			if bodies, attempts[key] = append(bodies, entry.outgoing()), entry.Attempts; q.Service.Name == ledger.Relay {
+				attempts[key] = 0 // they were not the subscriber's
 			}
 		}
 		// Before the send, so that it cannot overwrite the mark of a second failure.
-		if err := unpark(ctx, q.ledger.Table(subscriber), keys); err != nil {
+		if err := unpark(ctx, q.ledger.Table(subscriber), attempts); err != nil {
 			return err
 		}
 		if err := q.ledger.Send(ctx, subscriber, bodies); err != nil {
@@ -144,20 +160,27 @@ func (q Queue) resend(ctx context.Context, h *hold, batch []*Entry) error {
 	return h.remove(ctx, batch)
 }
 
-// unpark marks events as under way again, which also gives them a new grace.
-func unpark(ctx context.Context, table *store.Table, keys []store.Key) error {
+// unpark marks events as under way again, which also gives them a new grace. It takes each marker's attempts so far.
+func unpark(ctx context.Context, table *store.Table, attempts map[store.Key]int) error {
+	keys := slices.Collect(maps.Keys(attempts))
 	return table.Run(ctx, func(ctx context.Context, tx *store.Tx) error {
 		err := tx.Prefetch(ctx, keys...)
 		for i := 0; err == nil && i < len(keys); i++ {
 			err = store.Update(ctx, tx, keys[i], func(marker *consumer.Marker) error {
 				if !marker.Settled() {
-					marker.State, marker.At = consumer.Pending, tx.Now()
+					restart(marker, tx.Now(), attempts[keys[i]])
 				}
 				return nil
 			})
 		}
 		return err
 	})
+}
+
+// restart puts by a marker's attempts, since the message that is sent next counts its own from one.
+func restart(marker *consumer.Marker, now time.Time, attempts int) {
+	marker.State, marker.At = consumer.Pending, now
+	marker.EarlierAttempts, marker.Attempts = max(marker.EarlierAttempts+marker.Attempts, attempts), 0
 }
 
 // Discard records that entries must never take effect, whichever copy arrives later, and then deletes them.

@@ -29,7 +29,7 @@ func Assign(assignments ...string) (func(envelope []byte) ([]byte, error), error
 				return nil, fmt.Errorf("set %s: %w", path, err)
 			}
 		}
-		return envelope, nil
+		return laidOut(envelope), nil // so that a refusal's line is the one that an editor would show
 	}, nil
 }
 

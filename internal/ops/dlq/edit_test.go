@@ -2,6 +2,7 @@ package dlq_test
 
 import (
 	"encoding/json"
+	"strings"
 	"testing"
 	"time"
 
@@ -75,6 +76,76 @@ func TestABadEditIsRefusedWithItsCause(t *testing.T) {
 	assert.ErrorContains(t, err, "PATH=VALUE")
 }
 
+func TestAnEditIsRefusedWhereTheSubscriberWouldRefuseIt(t *testing.T) {
+	f := newFixture(t, "points")
+	const whole = "data.total_minor must be a whole number of at most 18 digits, with no point, exponent or quotes"
+	const typed = `{"specversion": "1.0", "type": "BookingEnded", "source": "hotel.bookings", "schemaversion": 1,
+"time": "2026-01-01T00:00:00Z", "sequence": 1,
+"data": {"booking_id": "é", "total_minor": 2450,
+  "currency": "GBP"}}`
+	cases := []struct{ from, to, want string }{
+		{"2450", "2451", ""},
+		{"2450", "2450.0", "line 3, column 44: " + whole},
+		{"2450", "245e1", "line 3, column 44: " + whole},
+		{"2450", `"2450"`, "line 3, column 44: " + whole},
+		{"2450", "9223372036854775808", "line 3, column 44: " + whole},
+		{"2450", "-1", "line 3, column 44: data.total_minor: expected number >= 0"},
+		{`"GBP"`, `"pounds"`, "line 4, column 15: data.currency: expected string to match pattern ^[A-Z]{3}$"},
+		{`"GBP"`, "7", "line 4, column 15: data.currency must be text in double quotes"},
+		{`"sequence": 1`, `"sequence": 1.0`, "line 2, column 45: sequence must be a whole number"},
+		{"T00:00:00Z", "", "line 2, column 9: time must be a time, such as"},
+		{"2450,", "2450", `line 4, column 3: this is not JSON: invalid character '"' after object value`},
+		{`"GBP"}`, `"GBP",}`, "line 4, column 20: this is not JSON"},
+		{`"GBP"}`, `"GBP", "currency": "EUR"}`, "line 4, column 22: this is not JSON: duplicate"},
+		{"}}", "}", "line 4, column 21: this is not JSON: it ends too soon"},
+		{"}}", "}} }", "line 4, column 23: there is more"},
+		{typed, "[]", "line 1, column 1: an envelope is an object"},
+		{typed, " ", "the edit is empty"},
+	}
+	texts := map[string]int{}
+	for i, event := range f.fill(len(cases)) {
+		texts[event.ID] = i
+	}
+	report, err := f.queue.Edit(t.Context(), byOperator, func(parked []byte) ([]byte, error) {
+		envelope, err := contract.Parse(parked)
+		c := cases[texts[envelope.ID]]
+		return []byte(strings.Replace(typed, c.from, c.to, 1)), err
+	})
+	require.NoError(t, err)
+	require.Len(t, report.Items, len(cases))
+	for _, result := range report.Items {
+		c := cases[texts[result.ID]]
+		assert.Equal(t, c.want == "", result.Outcome == dlq.Edited, c.to)
+		assert.Contains(t, result.Reason, c.want, c.to)
+		assert.NotRegexp(t, `Go |int64|json:|jsontext`, result.Reason)
+	}
+}
+
+func TestARedriveSendsWhatItsOperatorSees(t *testing.T) {
+	f := newFixture(t, "points")
+	event := f.Envelope(ledgertest.Ended)
+	broken := strings.Replace(f.Message(event), "GBP", "pounds", 1)
+	shown := strings.ReplaceAll(string(dlq.EnvelopeIn(broken)), "\n", "\r\n") // as a browser sends it
+	redrive := func(envelope string) dlq.Outcome {
+		report, err := f.queue.RedriveAs(t.Context(), byOperator, []byte(envelope))
+		require.NoError(t, err)
+		return report.Items[0].Outcome
+	}
+
+	f.park(broken, "not a currency")
+	assert.Equal(t, dlq.Redriven, redrive(shown))
+	assert.Equal(t, broken, *f.Points.Queue.Receive()[0].Body, "what was not changed is no edit")
+	f.park(broken, "not a currency")
+	assert.Equal(t, dlq.Refused, redrive(strings.Replace(shown, "pounds", "euros", 1)))
+	assert.Equal(t, dlq.Redriven, redrive(strings.Replace(shown, "pounds", "EUR", 1)))
+	sent := *f.Points.Queue.Receive()[0].Body
+	assert.Contains(t, sent, `"EUR"`)
+
+	f.park(sent, "no such rate")
+	back := f.look(dlq.Selection{IDs: []string{event.ID}}).Items[0]
+	assert.Equal(t, []any{broken, 6}, []any{back.Original, back.Attempts}, "three rounds of two attempts")
+}
+
 func TestWhatHasTakenEffectOrIsDoingSoCannotBeChanged(t *testing.T) {
 	f := newFixture(t, "points")
 	all := f.fill(2)
@@ -102,7 +173,7 @@ func TestAnUnreadableMessageTakesAWholeEnvelopeUnderItsOwnID(t *testing.T) {
 	_, err = f.queue.Redrive(t.Context(), byOperator)
 	require.NoError(t, err)
 	original, _ := message.Open("<garbage>")
-	assert.Equal(t, []dlq.Result{{ID: original.ID, Outcome: dlq.Edited}}, report.Items)
+	assert.Equal(t, []dlq.Result{{ID: original.ID, Type: "BookingEnded", Outcome: dlq.Edited}}, report.Items)
 	assert.Equal(t, []string{original.ID}, f.Points.Received())
 }
 

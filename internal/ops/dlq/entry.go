@@ -22,11 +22,13 @@ type Entry struct {
 	Type          string    `json:"type"`
 	CorrelationID string    `json:"correlation_id,omitempty"`
 	Error         string    `json:"error"`
-	Attempts      int       `json:"attempts"`
-	Time          time.Time `json:"time"` // when it was parked; when it was first sent, if its queue gave up on it
+	Attempts      int       `json:"attempts"` // over all its redrives
+	Time          time.Time `json:"time"`     // when it was parked; when it was first sent, if its queue gave up on it
 	Body          string    `json:"body"`
 	// Edit is the envelope that will be handled in place of the one in Body.
 	Edit json.RawMessage `json:"edit,omitempty"`
+	// Original is the message as it was first parked, if Body is an edit that came back. Only a look by ID finds it.
+	Original string `json:"original,omitempty"`
 	// Settled says that another copy has taken effect, or was discarded. A redrive only clears this one away.
 	Settled bool `json:"settled,omitempty"`
 
@@ -59,7 +61,7 @@ func (e *Entry) identify(body string) {
 // learn adds what the event's marker knows. It may be nil.
 func (e *Entry) learn(marker *consumer.Marker) {
 	if marker != nil {
-		e.Error, e.Attempts, e.Settled = cmp.Or(e.Error, marker.Error), cmp.Or(e.Attempts, marker.Attempts), marker.Settled()
+		e.Error, e.Attempts, e.Settled = cmp.Or(e.Error, marker.Error), marker.EarlierAttempts+cmp.Or(e.Attempts, marker.Attempts), marker.Settled()
 		if marker.Edit != "" {
 			e.Edit = json.RawMessage(marker.Edit)
 			e.identify(e.outgoing())
@@ -121,6 +123,8 @@ type Selection struct {
 	IDs   []string
 	Type  string
 	Error string // part of the error, or of its group's; in any letter case
+	// Listed says that IDs come from an earlier look, and were not typed. So one that has gone since stops none of the others.
+	Listed bool
 }
 
 // choose also returns the IDs that no entry has.

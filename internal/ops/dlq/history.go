@@ -4,13 +4,17 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"slices"
 	"strings"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"orderflow/flow/store"
 	"orderflow/internal/ops/ledger"
 	"orderflow/internal/runtime/consumer"
 	"orderflow/internal/runtime/layout"
+	"orderflow/internal/runtime/message"
 )
 
 // Change is the record of one edit or discard, or of a discard taken back. It is a row beside the event's marker, and is kept for good.
@@ -46,6 +50,38 @@ func (q Queue) History(ctx context.Context, eventID string) ([]*Change, error) {
 	}
 	changes, err := store.All[Change](ctx, q.ledger.Table(q.Service), query)
 	return append([]*Change{}, changes...), err
+}
+
+// Record is a change, with what it was made to.
+type Record struct {
+	*Change
+	Service, Type, CorrelationID string
+	// Stands says that it is a discard that has not been taken back.
+	Stands bool
+}
+
+// Records lists each service's latest changes, newest first.
+func Records(ctx context.Context, l *ledger.Ledger, latest int) ([]Record, error) {
+	services := owners(l)
+	found := make([][]Record, len(services))
+	reads, ctx := errgroup.WithContext(ctx)
+	for i, service := range services {
+		reads.Go(func() error {
+			query, overtaken := store.Query{Index: layout.LedgerIndex, Partitions: []string{changeKind}, Descending: true}, map[string]bool{}
+			page, err := store.List(ctx, l.Table(service), query, store.Paging{Limit: latest}, func(c *Change) (Record, bool) {
+				stands := c.Action == Discarded && !overtaken[c.EventID]
+				overtaken[c.EventID] = true
+				envelope, _ := message.Open(c.Original) // it may be unreadable
+				return Record{c, service.Name, envelope.Type, envelope.CorrelationID, stands}, true
+			})
+			found[i] = page.Items
+			return err
+		})
+	}
+	err := reads.Wait()
+	all := slices.Concat(found...)
+	slices.SortStableFunc(all, func(a, b Record) int { return b.At.Compare(a.At) })
+	return all, err
 }
 
 // record applies a change to the event's marker. One for the relay applies to each subscriber of the

@@ -37,7 +37,8 @@ type hold struct {
 	client            *sqs.Client
 	url               string
 	turn              turn
-	unseen, elsewhere int // as in Contents
+	unseen, elsewhere int      // as in Contents
+	absent            []string // of the IDs that were asked for
 	trace             trace
 	received          bool // any message at all
 

@@ -61,15 +61,20 @@ type Verdict struct {
 	Attempts int          `json:"attempts,omitempty"`
 }
 
-// Judge is ledger.Judge, corrected by what the DLQs hold.
-func (x *Index) Judge(subscriber, eventID string, published time.Time, marker *consumer.Marker, overdue time.Time) Verdict {
-	verdict := Verdict{State: ledger.Judge(published, marker, overdue)}
+func verdictOf(subscriber string, state ledger.State, marker *consumer.Marker) Verdict {
+	verdict := Verdict{State: state}
 	if marker != nil {
-		verdict.Error, verdict.Attempts = marker.Error, marker.Attempts
+		verdict.Error, verdict.Attempts = marker.Error, marker.EarlierAttempts+marker.Attempts
 	}
-	if verdict.State == ledger.Parked {
+	if state == ledger.Parked {
 		verdict.DLQ = subscriber
 	}
+	return verdict
+}
+
+// Judge is ledger.Judge, corrected by what the DLQs hold.
+func (x *Index) Judge(subscriber, eventID string, published time.Time, marker *consumer.Marker, overdue time.Time) Verdict {
+	verdict := verdictOf(subscriber, ledger.Judge(published, marker, overdue), marker)
 	if x == nil || marker.Settled() {
 		return verdict
 	}

@@ -58,7 +58,20 @@ func (q Queue) Look(ctx context.Context, selection Selection) (contents Contents
 		contents = Contents{q.Service.Name, len(entries), h.unseen, h.elsewhere, Groups(entries), append([]*Entry{}, entries...)}
 		return nil
 	})
+	for _, entry := range contents.Items {
+		if err == nil && len(selection.IDs) > 0 && entry.Edit != nil {
+			err = q.findOriginal(ctx, entry)
+		}
+	}
 	return contents, err
+}
+
+func (q Queue) findOriginal(ctx context.Context, entry *Entry) error {
+	changes, err := q.History(ctx, entry.ID)
+	if len(changes) > 0 && !strings.HasPrefix(entry.Body, changes[0].Original) {
+		entry.Original = changes[0].Original
+	}
+	return err
 }
 
 // LookAll reads every DLQ of a stage.
@@ -102,7 +115,7 @@ func (q Queue) holding(ctx context.Context, selection Selection, work func(*hold
 	}
 	slices.SortFunc(entries, func(a, b *Entry) int { return cmp.Or(a.Time.Compare(b.Time), cmp.Compare(a.ID, b.ID)) })
 	chosen, absent := selection.choose(entries)
-	if len(absent) > 0 {
+	if h.absent = absent; len(absent) > 0 && (!selection.Listed || len(chosen) == 0) {
 		return NotParkedError{q.Service.Name, absent, h.unseen}
 	}
 	return work(h, chosen)
@@ -125,5 +138,9 @@ func (e NotParkedError) Error() string {
 
 // owes reports whether an entry of a type was on its way to a subscriber.
 func (q Queue) owes(subscriber manifest.Service, eventType string) bool {
-	return subscriber.Name == q.Service.Name || q.Service.Name == ledger.Relay && subscriber.Reads(eventType)
+	return owes(q.Service.Name, subscriber, eventType)
+}
+
+func owes(owner string, subscriber manifest.Service, eventType string) bool {
+	return subscriber.Name == owner || owner == ledger.Relay && subscriber.Reads(eventType)
 }

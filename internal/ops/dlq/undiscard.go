@@ -9,13 +9,10 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"orderflow/flow/store"
 	"orderflow/internal/ops/ledger"
 	"orderflow/internal/ops/manifest"
 	"orderflow/internal/runtime/consumer"
-	"orderflow/internal/runtime/layout"
 	"orderflow/internal/runtime/message"
 	"orderflow/internal/runtime/names"
 )
@@ -123,40 +120,10 @@ func (c Change) reopen(ctx context.Context, table *store.Table) error {
 			if marker.State == consumer.Discarded {
 				// The history is in the order of its times, and two operators' clocks may differ.
 				c.At = slices.MaxFunc([]time.Time{tx.Now(), marker.At.Add(time.Millisecond)}, time.Time.Compare)
-				marker.State, marker.At = consumer.Pending, tx.Now()
+				restart(marker, tx.Now(), 0)
 				tx.Put(key.Child(changeKind, store.Time(c.At), c.ChangeID), c)
 			}
 			return nil
 		})
 	})
-}
-
-// Discard is one that has not been taken back.
-type Discard struct {
-	*Change
-	Service, Type, CorrelationID string
-}
-
-// Discards lists each service's latest, newest first.
-func Discards(ctx context.Context, l *ledger.Ledger, latest int) ([]Discard, error) {
-	services := owners(l)
-	found := make([][]Discard, len(services))
-	reads, ctx := errgroup.WithContext(ctx)
-	for i, service := range services {
-		reads.Go(func() error {
-			query, overtaken := store.Query{Index: layout.LedgerIndex, Partitions: []string{changeKind}, Descending: true}, map[string]bool{}
-			page, err := store.List(ctx, l.Table(service), query, store.Paging{Limit: latest}, func(c *Change) (Discard, bool) {
-				stands := c.Action == Discarded && !overtaken[c.EventID]
-				overtaken[c.EventID] = true
-				envelope, _ := message.Open(c.Original) // it may be unreadable
-				return Discard{c, service.Name, envelope.Type, envelope.CorrelationID}, stands
-			})
-			found[i] = page.Items
-			return err
-		})
-	}
-	err := reads.Wait()
-	all := slices.Concat(found...)
-	slices.SortStableFunc(all, func(a, b Discard) int { return b.At.Compare(a.At) })
-	return all, err
 }

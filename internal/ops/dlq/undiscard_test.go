@@ -32,9 +32,9 @@ func TestADiscardIsTakenBackAndTheAuditAnswersForItAgain(t *testing.T) {
 			f.Advance(2 * time.Hour)
 			_, err = audit.Scheduled(t.Context(), f.Ledger)
 			require.NoError(t, err)
-			standing, err := dlq.Discards(t.Context(), f.Ledger, 10)
+			standing, err := dlq.Records(t.Context(), f.Ledger, 10)
 			require.NoError(t, err)
-			assert.Equal(t, "BookingEnded", standing[0].Type)
+			assert.Equal(t, []any{"BookingEnded", true}, []any{standing[0].Type, standing[0].Stands})
 
 			undiscard(dlq.Action{By: "bo", DryRun: true, Selection: action.Selection})
 			assert.Equal(t, consumer.Discarded, f.Points.Marker(event.ID).State)
@@ -48,9 +48,11 @@ func TestADiscardIsTakenBackAndTheAuditAnswersForItAgain(t *testing.T) {
 			require.NoError(t, err)
 			require.Len(t, history, 2)
 			assert.Equal(t, []any{dlq.Undiscarded, "ada"}, []any{history[1].Action, history[1].By})
-			standing, err = dlq.Discards(t.Context(), f.Ledger, 10)
+			standing, err = dlq.Records(t.Context(), f.Ledger, 10)
 			require.NoError(t, err)
-			assert.Empty(t, standing)
+			for _, record := range standing {
+				assert.False(t, record.Stands)
+			}
 
 			f.Advance(2 * time.Hour)
 			report, err := audit.Scheduled(t.Context(), f.Ledger)

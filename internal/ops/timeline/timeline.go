@@ -16,6 +16,7 @@ import (
 	"orderflow/internal/ops/ledger"
 	"orderflow/internal/ops/manifest"
 	"orderflow/internal/runtime/consumer"
+	"orderflow/internal/runtime/layout"
 )
 
 // Timeline is one correlation ID's story.
@@ -31,11 +32,25 @@ type Event struct {
 	Type        string          `json:"type"`
 	Source      string          `json:"source"`
 	Time        time.Time       `json:"time"`
-	CausationID string          `json:"causation_id,omitempty"` // empty if a request caused it
-	CausedBy    string          `json:"caused_by,omitempty"`    // that event's type
+	CausationID string          `json:"causation_id,omitempty"`
+	CausedBy    string          `json:"caused_by,omitempty"` // that event's type
+	Origin      string          `json:"origin,omitempty"`    // the source that sent it, if it came from outside
 	Traceparent string          `json:"traceparent,omitempty"`
 	Data        json.RawMessage `json:"data"`
 	Subscribers []Subscriber    `json:"subscribers"`
+}
+
+// Cause says in a few words what led to the event.
+func (e Event) Cause() string {
+	switch {
+	case e.Origin != "":
+		return e.Origin + ", from outside"
+	case e.CausationID != "":
+		return cmp.Or(e.CausedBy, e.CausationID)
+	case layout.IsPrivate(e.Type):
+		return "the clock"
+	}
+	return "a request"
 }
 
 // Subscriber is how far one service has got with an event.
@@ -90,7 +105,7 @@ func deliveries(ctx context.Context, l *ledger.Ledger, story []event.Envelope, o
 	told := make([]Event, len(story))
 	for n, e := range story {
 		told[n] = Event{
-			ID: e.ID, Type: e.Type, Source: e.Source, Time: e.Time, CausationID: e.CausationID,
+			ID: e.ID, Type: e.Type, Source: e.Source, Time: e.Time, CausationID: e.CausationID, Origin: e.Origin,
 			Traceparent: e.Traceparent, Data: e.Data, Subscribers: []Subscriber{},
 		}
 		if cause := slices.IndexFunc(story, func(other event.Envelope) bool { return other.ID == e.CausationID }); cause >= 0 {

@@ -14,6 +14,7 @@ import (
 	"orderflow/internal/ops/ledger/ledgertest"
 	"orderflow/internal/ops/timeline"
 	"orderflow/internal/runtime/consumer"
+	"orderflow/internal/runtime/layout"
 )
 
 func TestATimelineHasEachEventsCauseAndSubscribers(t *testing.T) {
@@ -128,4 +129,16 @@ func TestParallelStepsAreToldApart(t *testing.T) {
 		{Name: "HoldRoom", State: timeline.StepDone, Started: at(2), Ended: at(7), Attempts: 1},
 		{Name: "HoldTable", State: timeline.StepRunning, Started: at(3), Attempts: 1},
 	}, story.Workflows[0].Steps)
+}
+
+func TestAnEventsCauseIsToldInWords(t *testing.T) {
+	for want, e := range map[string]timeline.Event{
+		"a request":           {Type: "BookingMade"},
+		"BookingMade":         {CausationID: "evt-1", CausedBy: "BookingMade"},
+		"evt-1":               {CausationID: "evt-1"},
+		"locks, from outside": {Origin: "locks"},
+		"the clock":           {Type: layout.PrivateTypes("rooms") + "schedule.nightly"},
+	} {
+		assert.Equal(t, want, e.Cause())
+	}
 }

@@ -29,6 +29,8 @@ type Marker struct {
 	Attempts int       `json:"attempts,omitempty"`
 	Error    string    `json:"error,omitempty"` // the last one
 	Lease    *Lease    `json:"lease,omitempty"`
+	// EarlierAttempts were made before its last redrive, and Attempts since.
+	EarlierAttempts int `json:"earlier_attempts,omitempty"`
 	// Edit is an operator's corrected envelope. It is handled in place of whichever copy of the event arrives.
 	Edit string `json:"edit,omitempty"`
 	// Generation is that of a read model's rows when the event was last handled, or failed.

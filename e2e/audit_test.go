@@ -141,6 +141,10 @@ func TestAnOrderPlacedThatTheBusLostHealsWithNoPerson(t *testing.T) {
 	underWay := w.orderflow(0, "audit", "--since", placed[0].Time.Format(time.RFC3339Nano)).stdout
 	assert.Regexp(t, o.id+` +\S+s +OrderPlaced has not yet taken effect in orders`, underWay)
 	assert.NotContains(t, underWay, "✓")
+	b := w.openConsole("staging")
+	b.visit("/audit?since=1h")
+	b.sees(`#unproved tr:has([href="/orders/`+o.id+`"])`, "OrderPlaced has not yet taken effect in")
+	b.shoot("audit-unproved")
 
 	healed := func(ctx context.Context) (names []string, err error) {
 		_, err = auditor.HealAtOnce(ctx, w.ledger())
@@ -156,6 +160,10 @@ func TestAnOrderPlacedThatTheBusLostHealsWithNoPerson(t *testing.T) {
 	audits.await()
 	assert.Equal(t, paidOnce, o.money())
 	assert.Equal(t, takings{Placed: 1, Delivered: 1, RevenueMinor: usualTotal}, r.takings())
+	b.visit("/audit?since=1h")
+	b.shoot("audit-healed")
+	b.press("#healed", o.id)
+	b.sees("#timeline", "OrderDelivered")
 	eventually(w, func(context.Context) (string, error) { return w.orderflow(0, "logs", ledger.Auditor).stdout, nil },
 		func(logs string) bool { return strings.Contains(logs, `"AuditHealed":`) })
 }

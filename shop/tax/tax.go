@@ -3,9 +3,8 @@ package tax
 
 import (
 	"errors"
+	"math"
 	"strings"
-
-	"github.com/cockroachdb/apd/v3"
 
 	"orderflow/events"
 	"orderflow/flow/fault"
@@ -22,16 +21,12 @@ var ErrRate = errors.New("expected a percentage from 0 to 100, with up to four d
 
 // FromPercent reads a rate as JSON carries it. It takes the decimal that was written, so nothing is rounded.
 func FromPercent(percent float64) (Rate, error) {
-	decimal, err := new(apd.Decimal).SetFloat64(percent)
-	if err != nil || percent < 0 || percent > 100 {
+	// Dividing gives the float nearest to the decimal, as parsing did, so only that decimal comes back the same.
+	rate := Rate(math.Round(percent * float64(Whole/100)))
+	if rate < 0 || rate > Whole || rate.Percent() != percent {
 		return 0, ErrRate
 	}
-	decimal.Exponent += 4
-	millionths, err := decimal.Int64()
-	if err != nil {
-		return 0, ErrRate
-	}
-	return Rate(millionths), nil
+	return rate, nil
 }
 
 // FromBps reads a rate in basis points.

@@ -8,36 +8,49 @@ import (
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	cognito "github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider"
-	"github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider/types"
+	"github.com/aws/smithy-go"
 
 	"orderflow/internal/runtime/names"
 )
 
 // Pool is the users of a stage. The zero Pool has none, as when the stage trusts an issuer or a pool of yours.
 type Pool struct {
-	aws aws.Config
-	id  string
+	client client
+	id     string
 }
 
 // Own is the pool that the stack made, if it made one.
-func Own(cfg aws.Config) Pool { return Pool{cfg, os.Getenv(names.EnvOwnUserPool)} }
+func Own(cfg aws.Config) Pool {
+	id := os.Getenv(names.EnvOwnUserPool)
+	// A pool's issuer is Cognito's endpoint in its region, and then its ID.
+	endpoint := strings.TrimSuffix(os.Getenv(names.EnvAuthIssuer), id)
+	if cfg.BaseEndpoint != nil {
+		endpoint = *cfg.BaseEndpoint
+	}
+	return Pool{client{cfg, endpoint}, id}
+}
 
 // mayHold keeps a mail address from passing for an ID, since Cognito takes either.
 func (p Pool) mayHold(subject string) bool { return p.id != "" && !strings.Contains(subject, "@") }
+
+func (p Pool) naming(subject string) map[string]string {
+	return map[string]string{"UserPoolId": p.id, "Username": subject}
+}
 
 // Attributes returns what the pool holds of a user, or nil if there is no such user.
 func (p Pool) Attributes(ctx context.Context, subject string) (map[string]string, error) {
 	if !p.mayHold(subject) {
 		return nil, nil
 	}
-	user, err := cognito.NewFromConfig(p.aws).AdminGetUser(ctx, &cognito.AdminGetUserInput{UserPoolId: &p.id, Username: &subject})
-	if err != nil {
+	var user struct {
+		UserAttributes []struct{ Name, Value string }
+	}
+	if err := p.client.call(ctx, "AdminGetUser", p.naming(subject), &user); err != nil {
 		return nil, unlessAbsent(err)
 	}
 	attributes := map[string]string{}
 	for _, a := range user.UserAttributes {
-		attributes[aws.ToString(a.Name)] = aws.ToString(a.Value)
+		attributes[a.Name] = a.Value
 	}
 	return attributes, nil
 }
@@ -47,14 +60,12 @@ func (p Pool) Delete(ctx context.Context, subject string) error {
 	if !p.mayHold(subject) {
 		return nil
 	}
-	_, err := cognito.NewFromConfig(p.aws).AdminDeleteUser(ctx, &cognito.AdminDeleteUserInput{UserPoolId: &p.id, Username: &subject})
-	return unlessAbsent(err)
+	return unlessAbsent(p.client.call(ctx, "AdminDeleteUser", p.naming(subject), nil))
 }
 
 // unlessAbsent also passes over text that no user could be called.
 func unlessAbsent(err error) error {
-	_, absent := errors.AsType[*types.UserNotFoundException](err)
-	if _, impossible := errors.AsType[*types.InvalidParameterException](err); absent || impossible {
+	if refusal, ok := errors.AsType[smithy.APIError](err); ok && (refusal.ErrorCode() == "UserNotFoundException" || refusal.ErrorCode() == "InvalidParameterException") {
 		return nil
 	}
 	return err

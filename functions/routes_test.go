@@ -24,6 +24,7 @@ import (
 	"orderflow/functions"
 	"orderflow/functions/payments"
 	"orderflow/functions/payments/sandbox"
+	"orderflow/internal/runtime/private"
 	"orderflow/shop"
 	"orderflow/shop/shoptest"
 )
@@ -37,7 +38,7 @@ func TestEveryRouteRefusesWhatItWouldMisread(t *testing.T) {
 func TestEveryValueOfAStatusFilterIsRead(t *testing.T) {
 	checked := 0
 	for _, definition := range functions.Services() {
-		for path, at := range api.Describe([]api.Group{{Name: definition.Name, Routes: definition.Routes}}).Paths {
+		for path, at := range api.Inside(private.Key{}).Describe(definition.Routes).Paths {
 			if at.Get == nil || !slices.ContainsFunc(at.Get.Parameters, func(p *huma.Param) bool { return p.Name == "status" }) {
 				continue
 			}

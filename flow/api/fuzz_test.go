@@ -55,7 +55,7 @@ func FuzzGateway(f *testing.F) {
 	route := HandleEffect(Op{Route: "PUT /orders/{order_id}", Access: Public}, func(_ context.Context, _ *store.Table, in *input) (seen, error) {
 		return seen{in.OrderID, in.Limit, in.Body}, nil
 	})
-	gateway := Gateway{Handler: NewHandler([]Route{route}, nil, nil)}
+	serve := inside{}.Gateway([]Route{route}, nil, nil)
 	logger := slog.Default()
 	slog.SetDefault(slog.New(slog.DiscardHandler))
 	f.Cleanup(func() { slog.SetDefault(logger) })
@@ -69,7 +69,7 @@ func FuzzGateway(f *testing.F) {
 	f.Add("PUT", "/orders/o-1", " ", "null", false)
 	f.Add("PUT", "/orders/o-1", "", "eyJxdHkiOjJ9", true)
 	f.Fuzz(func(t *testing.T, method, path, limit, body string, base64 bool) {
-		reply := gateway.Serve(t.Context(), events.APIGatewayProxyRequest{
+		reply := serve(t.Context(), events.APIGatewayProxyRequest{
 			HTTPMethod: method, Path: path, QueryStringParameters: map[string]string{"limit": limit}, Body: body, IsBase64Encoded: base64,
 		})
 		if reply.StatusCode != http.StatusOK {

@@ -18,19 +18,25 @@ import (
 	"go.opentelemetry.io/otel/codes"
 	"go.opentelemetry.io/otel/trace"
 
+	"orderflow/flow/store"
+	"orderflow/internal/runtime/bearer"
 	"orderflow/internal/runtime/names"
 	"orderflow/internal/runtime/observe"
 )
 
-// Gateway answers API Gateway's REST proxy events with an http.Handler.
-type Gateway struct {
-	Handler http.Handler
-	Routes  []Route  // that the handler serves
-	Origins []string // the web origins that may read replies
+// gateway answers API Gateway's REST proxy events with an http.Handler.
+type gateway struct {
+	handler http.Handler
+	routes  []Route  // that the handler serves
+	origins []string // the web origins that may read replies
 }
 
-// Serve answers one request.
-func (g Gateway) Serve(ctx context.Context, event events.APIGatewayProxyRequest) events.APIGatewayProxyResponse {
+// Gateway returns what answers each of API Gateway's requests for the routes.
+func (inside) Gateway(routes []Route, table *store.Table, verifier *bearer.Verifier, origins ...string) func(context.Context, events.APIGatewayProxyRequest) events.APIGatewayProxyResponse {
+	return gateway{newHandler(routes, table, verifier), routes, origins}.serve
+}
+
+func (g gateway) serve(ctx context.Context, event events.APIGatewayProxyRequest) events.APIGatewayProxyResponse {
 	began, header := time.Now(), headerOf(event)
 	ctx, span := observe.Start(ctx, event.HTTPMethod, trace.SpanKindServer, header.Get("Traceparent"))
 	defer span.End()
@@ -40,7 +46,7 @@ func (g Gateway) Serve(ctx context.Context, event events.APIGatewayProxyRequest)
 	if err != nil {
 		writeProblem(&reply, asProblem(ctx, err))
 	} else {
-		g.Handler.ServeHTTP(&reply, request)
+		g.handler.ServeHTTP(&reply, request)
 	}
 	g.addHeaders(&reply, header.Get("Origin"))
 
@@ -61,8 +67,8 @@ func (g Gateway) Serve(ctx context.Context, event events.APIGatewayProxyRequest)
 }
 
 // correlationOf finds the ID in the request's path, or else in the address of what it made.
-func (g Gateway) correlationOf(request *http.Request, reply http.Header) string {
-	for _, route := range g.Routes {
+func (g gateway) correlationOf(request *http.Request, reply http.Header) string {
+	for _, route := range g.routes {
 		prefix, _, correlated := strings.Cut(route.Path(), "{"+names.Correlation()+"}")
 		if rest, made := strings.CutPrefix(reply.Get("Location"), prefix); correlated && made {
 			id, _, _ := strings.Cut(rest, "/")
@@ -72,17 +78,17 @@ func (g Gateway) correlationOf(request *http.Request, reply http.Header) string 
 	return request.PathValue(names.Correlation())
 }
 
-func (g Gateway) addHeaders(reply *recorder, origin string) {
+func (g gateway) addHeaders(reply *recorder, origin string) {
 	switch reply.status {
 	case http.StatusUnauthorized:
 		reply.header.Set("WWW-Authenticate", "Bearer")
 	case http.StatusServiceUnavailable:
 		reply.header.Set("Retry-After", "2")
 	}
-	if len(g.Origins) > 0 {
+	if len(g.origins) > 0 {
 		reply.header.Add("Vary", "Origin")
 	}
-	if origin != "" && slices.Contains(g.Origins, origin) {
+	if origin != "" && slices.Contains(g.origins, origin) {
 		reply.header.Set("Access-Control-Allow-Origin", origin)
 		reply.header.Set("Access-Control-Expose-Headers", "Location, Retry-After")
 		if reply.header.Get("Content-Disposition") != "" {

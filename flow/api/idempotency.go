@@ -2,8 +2,6 @@ package api
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -81,12 +79,7 @@ func (s spec) keyOf(request *http.Request, subject string, body []byte, readOnly
 	if len(readOnly) > 0 {
 		parts = append(parts, fmt.Sprint(readOnly))
 	}
-	return &keyed{recordsKey(subject).Child(layout.RequestKind, digest(keys[0])), digest(parts...)}, nil
-}
-
-func digest(parts ...string) string {
-	sum := sha256.Sum256([]byte(store.Join(parts...)))
-	return hex.EncodeToString(sum[:])
+	return &keyed{recordsKey(subject).Child(layout.RequestKind, layout.Digest(store.Join(keys[0]))), layout.Digest(store.Join(parts...))}, nil
 }
 
 // read returns the key's record, which is empty at its first use. The commit tests that, so there is no read.

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"reflect"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -12,16 +13,26 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 )
 
-// Group is one service's routes.
-type Group struct {
-	Name, Summary string
-	Routes        []Route
+// OfService marks routes as a service's, for Describe.
+func (inside) OfService(name, summary string, routes []Route) []Route {
+	routes, service := slices.Clone(routes), &huma.Tag{Name: name, Description: summary}
+	for i := range routes {
+		routes[i].service = service
+	}
+	return routes
+}
+
+func (r Route) tags() []string {
+	if r.service == nil {
+		return nil
+	}
+	return []string{r.service.Name}
 }
 
 const bearerScheme = "bearer"
 
 // Describe returns the OpenAPI document of routes, from the same types that validate their requests.
-func Describe(groups []Group) *huma.OpenAPI {
+func (inside) Describe(routes []Route) *huma.OpenAPI {
 	schemas := huma.NewMapRegistry("#/components/schemas/", schemaName)
 	document := &huma.OpenAPI{
 		OpenAPI: "3.1.0",
@@ -36,24 +47,22 @@ func Describe(groups []Group) *huma.OpenAPI {
 		},
 	}
 	api := humago.New(http.NewServeMux(), huma.Config{OpenAPI: document, Formats: huma.DefaultFormats})
-	for _, group := range groups {
-		if len(group.Routes) > 0 {
-			document.Tags = append(document.Tags, &huma.Tag{Name: group.Name, Description: group.Summary})
+	for _, route := range routes {
+		if route.service != nil && !slices.Contains(document.Tags, route.service) {
+			document.Tags = append(document.Tags, route.service)
 		}
-		for _, route := range group.Routes {
-			if route.sources != nil {
-				continue
-			}
-			operation := route.Operation()
-			operation.OperationID, operation.Tags = route.operationID(), []string{group.Name}
-			operation.Description = fmt.Sprintf("Access: %s.", route.Access)
-			operation.Security = route.Access.security()
-			s := route.register(api, operation, nil)
-			route.describeRequest(s)
-			route.describeReplies(s.Operation, schemas)
+		if route.sources != nil {
+			continue
 		}
+		operation := route.operation()
+		operation.OperationID, operation.Tags = route.operationID(), route.tags()
+		operation.Description = fmt.Sprintf("Access: %s.", route.Access)
+		operation.Security = route.Access.security()
+		s := route.register(api, operation, nil)
+		route.describeRequest(s)
+		route.describeReplies(s.Operation, schemas)
 	}
-	describeSources(api, groups)
+	describeSources(api, routes)
 	return document
 }
 

@@ -50,6 +50,7 @@ type Route struct {
 	Op
 	transactional bool
 	sources       map[string][]event.Event
+	service       *huma.Tag // in a document of several
 	register      func(huma.API, huma.Operation, *store.Table) spec
 }
 

@@ -17,8 +17,7 @@ import (
 // MaxBodyBytes is the largest body that a route takes, unless its [Op] says otherwise.
 const MaxBodyBytes = 64 << 10
 
-// NewHandler serves routes from a table.
-func NewHandler(routes []Route, table *store.Table, verifier *bearer.Verifier) http.Handler {
+func newHandler(routes []Route, table *store.Table, verifier *bearer.Verifier) http.Handler {
 	mux := http.NewServeMux()
 	allowed := map[string][]string{}
 	for _, route := range routes {
@@ -43,7 +42,7 @@ func NewHandler(routes []Route, table *store.Table, verifier *bearer.Verifier) h
 }
 
 func (r Route) handler(table *store.Table, verifier *bearer.Verifier) http.Handler {
-	mux, operation := http.NewServeMux(), r.Operation()
+	mux, operation := http.NewServeMux(), r.operation()
 	g := &gate{route: r, verifier: verifier}
 	operation.Middlewares = huma.Middlewares{g.serve}
 	g.spec = r.register(humago.New(mux, huma.Config{
@@ -71,8 +70,8 @@ func refuse(allowed map[string][]string) http.Handler {
 	return mux
 }
 
-// Operation is the route as huma knows it.
-func (r Route) Operation() huma.Operation {
+// operation is the route as huma knows it.
+func (r Route) operation() huma.Operation {
 	return huma.Operation{
 		Method: r.Method(), Path: r.Path(), Summary: r.Summary, DefaultStatus: cmp.Or(r.Status, http.StatusOK),
 		MaxBodyBytes: -1, BodyReadTimeout: -1, // the gate has read the body

@@ -13,6 +13,7 @@ import (
 
 	"orderflow/flow/api"
 	"orderflow/flow/store"
+	"orderflow/internal/runtime/private"
 )
 
 type note struct {
@@ -38,15 +39,15 @@ func echo(_ context.Context, _ *store.Table, in *noteInput) (note, error) {
 	return in.Body, nil
 }
 
-var notes = api.Gateway{Origins: []string{"https://shop.example"}, Handler: api.NewHandler([]api.Route{
+var notes = api.Inside(private.Key{}).Gateway([]api.Route{
 	api.HandleEffect(api.Op{Route: "PUT /notes/{id}", Access: api.Public}, echo),
 	api.HandleEffect(api.Op{Route: "POST /notes/{id}", Access: api.SignedIn}, echo),
-}, nil, nil)}
+}, nil, nil, "https://shop.example")
 
 func send(t *testing.T, route, body string, headers map[string]string) events.APIGatewayProxyResponse {
 	t.Helper()
 	method, path, _ := strings.Cut(route, " ")
-	return notes.Serve(t.Context(), events.APIGatewayProxyRequest{HTTPMethod: method, Path: path, Body: body, Headers: headers})
+	return notes(t.Context(), events.APIGatewayProxyRequest{HTTPMethod: method, Path: path, Body: body, Headers: headers})
 }
 
 func TestBodiesAsPeopleTypeThemWorkLikeCleanOnes(t *testing.T) {
@@ -63,7 +64,7 @@ func TestBodiesAsPeopleTypeThemWorkLikeCleanOnes(t *testing.T) {
 func TestHeadersComeInAnyCaseAndBodiesInBase64(t *testing.T) {
 	for _, name := range []string{"Idempotency-Key", "idempotency-key", "IDEMPOTENCY-KEY"} {
 		for encoded, body := range map[bool]string{false: `{"text":"a"}`, true: base64.StdEncoding.EncodeToString([]byte(`{"text":"a"}`))} {
-			reply := notes.Serve(t.Context(), events.APIGatewayProxyRequest{
+			reply := notes(t.Context(), events.APIGatewayProxyRequest{
 				HTTPMethod: http.MethodPut, Path: "/notes/1", Headers: map[string]string{name: "k"}, Body: body, IsBase64Encoded: encoded,
 			})
 			assert.JSONEq(t, `{"text":"a","key":"k"}`, reply.Body)

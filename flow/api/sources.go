@@ -18,22 +18,20 @@ import (
 func (r Route) Sources() map[string][]event.Event { return r.sources }
 
 // describeSources makes one operation of every service's route for events from outside.
-func describeSources(api huma.API, groups []Group) {
+func describeSources(api huma.API, routes []Route) {
 	var route Route
 	var tags []string
 	sources := map[string][]event.Event{}
-	for _, group := range groups {
-		for _, r := range group.Routes {
-			if r.sources != nil {
-				route, tags = r, append(tags, group.Name)
-				maps.Copy(sources, r.sources)
-			}
+	for _, r := range routes {
+		if r.sources != nil {
+			route, tags = r, append(tags, r.tags()...)
+			maps.Copy(sources, r.sources)
 		}
 	}
-	if tags == nil {
+	if route.sources == nil {
 		return
 	}
-	schemas, operation := api.OpenAPI().Components.Schemas, route.Operation()
+	schemas, operation := api.OpenAPI().Components.Schemas, route.operation()
 	operation.OperationID, operation.Tags = route.operationID(), tags
 	operation.Description = "Access: the role source:NAME of the event's source. A repeat of its source and id gets the same reply, and does nothing."
 	structured, binary := &huma.Schema{}, &huma.Schema{}

@@ -14,6 +14,7 @@ import (
 
 	"orderflow/flow/api"
 	"orderflow/flow/store"
+	"orderflow/internal/runtime/private"
 )
 
 type roomsInput struct {
@@ -67,7 +68,7 @@ func TestTextThatCannotBeSentWholeOrRepeatedIsAFault(t *testing.T) {
 }
 
 func TestEachKindOfBodyIsDescribed(t *testing.T) {
-	paths := api.Describe([]api.Group{{Routes: []api.Route{roomsRoute, textRoute(api.Op{Route: "GET /bill", TextType: "text/html"}, api.Text{})}}}).Paths
+	paths := api.Inside(private.Key{}).Describe([]api.Route{roomsRoute, textRoute(api.Op{Route: "GET /bill", TextType: "text/html"}, api.Text{})}).Paths
 	for path, want := range map[string][]string{"/rooms": {"application/json", "text/csv"}, "/bill": {"text/html"}} {
 		assert.Equal(t, want, slices.Sorted(maps.Keys(paths[path].Get.Responses["200"].Content)))
 	}

@@ -5,7 +5,6 @@ package outside
 
 import (
 	"context"
-	"crypto/sha256"
 	"fmt"
 	"maps"
 	"net/http"
@@ -71,7 +70,7 @@ func (all sources) receive(ctx context.Context, tx *store.Tx, in *request) (Rece
 	if err != nil {
 		return Receipt{}, err
 	}
-	return logOnce(ctx, tx, sent, fact, digest(fmt.Sprint(fact.Kind()), string(encoded)))
+	return logOnce(ctx, tx, sent, fact, layout.Digest(store.Join(fmt.Sprint(fact.Kind()), string(encoded))))
 }
 
 // kindAmong takes an event with no schemaversion for the oldest, so that a new version changes nothing for its sender.
@@ -108,7 +107,7 @@ type latest struct {
 
 // logOnce gives the event an ID, a time and a sequence of our own, since the log is ordered and searched by them.
 func logOnce(ctx context.Context, tx *store.Tx, sent cloudEvent, fact event.Event, fingerprint string) (Receipt, error) {
-	record := store.Key(layout.Own(layout.ReceivedKind, store.Join(sent.source, digest(sent.id))))
+	record := store.Key(layout.Own(layout.ReceivedKind, store.Join(sent.source, layout.Digest(store.Join(sent.id)))))
 	subject := store.Key(layout.Own(layout.SubjectKind, store.Join(fact.Subject())))
 	if err := tx.Prefetch(ctx, record, subject); err != nil {
 		return Receipt{}, err
@@ -131,8 +130,4 @@ func logOnce(ctx context.Context, tx *store.Tx, sent cloudEvent, fact event.Even
 	tx.Put(subject, latest{envelope.ID})
 	tx.Put(record, received{envelope.ID, fingerprint})
 	return Receipt{envelope.ID}, nil
-}
-
-func digest(parts ...string) string {
-	return fmt.Sprintf("%x", sha256.Sum256([]byte(store.Join(parts...))))
 }

@@ -8,12 +8,14 @@
 package servicetest
 
 import (
+	"context"
 	"crypto/rand"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
 
+	"github.com/aws/aws-lambda-go/events"
 	"github.com/stretchr/testify/require"
 
 	"orderflow/flow/api"
@@ -32,7 +34,7 @@ type Harness struct {
 
 	t       testing.TB
 	signer  *bearer.Signer
-	gateway api.Gateway
+	gateway func(context.Context, events.APIGatewayProxyRequest) events.APIGatewayProxyResponse
 
 	late     atomic.Int64 // how far Advance and ExpireLeases have put the clock forward
 	storming bool
@@ -53,7 +55,7 @@ func New(t testing.TB, definition service.Definition) *Harness {
 	table := NewTable(t, definition)
 	h := &Harness{
 		Service: definition, Table: table, t: t, signer: signer, sequences: map[string]int64{},
-		gateway: api.Gateway{Handler: api.NewHandler(definition.Routes, table, verifier)},
+		gateway: api.Inside(private.Key{}).Gateway(definition.Routes, table, verifier),
 	}
 	h.SetClock(nil)
 	return h

@@ -68,7 +68,7 @@ func (h *Harness) Request(caller auth.Identity, route string, body any, headers 
 	event.MultiValueQueryStringParameters, event.QueryStringParameters = query, lastValues(query)
 	var reply events.APIGatewayProxyResponse
 	_ = h.persist(func() error { // the last reply says what went wrong
-		if reply = h.gateway.Serve(h.t.Context(), event); method == http.MethodGet || header[keyHeader] != nil {
+		if reply = h.gateway(h.t.Context(), event); method == http.MethodGet || header[keyHeader] != nil {
 			return unanswered(reply.StatusCode)
 		}
 		return nil

@@ -17,6 +17,7 @@ import (
 	"orderflow/flow/auth"
 	"orderflow/flow/event"
 	"orderflow/flow/service"
+	"orderflow/internal/runtime/private"
 )
 
 // CheckRoutes is [Routes.CheckInput] and [Routes.CheckRepeats], each on a new table that has been given some events.
@@ -62,7 +63,7 @@ type described struct {
 }
 
 func describe(definition service.Definition) (routes []described) {
-	document := api.Describe([]api.Group{{Name: definition.Name, Routes: definition.Routes}})
+	document := api.Inside(private.Key{}).Describe(definition.Routes)
 	for _, route := range definition.Routes {
 		at := document.Paths[route.Path()]
 		operation := map[string]*huma.Operation{"GET": at.Get, "POST": at.Post, "PUT": at.Put, "PATCH": at.Patch, "DELETE": at.Delete}[route.Method()]

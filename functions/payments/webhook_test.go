@@ -17,6 +17,7 @@ import (
 	"orderflow/functions/payments"
 	"orderflow/functions/payments/sandbox"
 	"orderflow/functions/payments/stripe/stripetest"
+	"orderflow/internal/runtime/private"
 )
 
 const webhookRoute = "POST /payments/stripe-webhook"
@@ -48,7 +49,7 @@ func TestAWebhookIsReadHoweverTheGatewayShapesIt(t *testing.T) {
 			if encoded {
 				request.Body = base64.StdEncoding.EncodeToString([]byte(body))
 			}
-			reply := api.Gateway{Handler: api.NewHandler(f.Service.Routes, f.Table, nil)}.Serve(t.Context(), request)
+			reply := api.Inside(private.Key{}).Gateway(f.Service.Routes, f.Table, nil)(t.Context(), request)
 			require.Equal(t, http.StatusOK, reply.StatusCode, reply.Body)
 			assert.Equal(t, []string{"PaymentAuthorised", "PaymentChallengeEnded"}, f.story("o"))
 		}

@@ -7,14 +7,16 @@ import (
 
 	"orderflow/flow/api"
 	"orderflow/flow/auth"
+	"orderflow/internal/runtime/private"
 )
 
 func (f Files) addOpenAPI(s system) error {
-	groups := make([]api.Group, len(s.App.Services))
-	for i, definition := range s.App.Services {
-		groups[i] = api.Group{Name: definition.Name, Summary: definition.Summary, Routes: definition.Routes}
+	var routes []api.Route
+	inside := api.Inside(private.Key{})
+	for _, definition := range s.App.Services {
+		routes = append(routes, inside.OfService(definition.Name, definition.Summary, definition.Routes)...)
 	}
-	described := api.Describe(groups)
+	described := inside.Describe(routes)
 	if err := checkEmbedded(s.App.Events, described.Components.Schemas); err != nil {
 		return err
 	}

@@ -15,6 +15,7 @@ import (
 	"orderflow/internal/runtime/bearer"
 	"orderflow/internal/runtime/clock"
 	"orderflow/internal/runtime/consumer"
+	"orderflow/internal/runtime/private"
 	"orderflow/internal/runtime/steps"
 )
 
@@ -30,7 +31,7 @@ type Dispatcher struct {
 
 	// The routes are built at the first request, so that a consumer's cold start does not pay for them.
 	once       sync.Once
-	gateway    api.Gateway
+	gateway    func(context.Context, events.APIGatewayProxyRequest) events.APIGatewayProxyResponse
 	gatewayErr error
 }
 
@@ -60,7 +61,7 @@ func (d *Dispatcher) Handle(ctx context.Context, raw []byte) (any, error) {
 		if d.gatewayErr != nil {
 			return nil, d.gatewayErr
 		}
-		return d.gateway.Serve(ctx, p.APIGatewayProxyRequest), nil
+		return d.gateway(ctx, p.APIGatewayProxyRequest), nil
 	}
 	return nil, errors.New("the payload is not from the gateway, the queue, a workflow or a tick")
 }
@@ -68,6 +69,6 @@ func (d *Dispatcher) Handle(ctx context.Context, raw []byte) (any, error) {
 func (d *Dispatcher) buildGateway() {
 	var verifier *bearer.Verifier
 	if verifier, d.gatewayErr = bearer.NewVerifier(d.Auth); d.gatewayErr == nil {
-		d.gateway = api.Gateway{Handler: api.NewHandler(d.Routes, d.Table, verifier), Routes: d.Routes, Origins: d.Origins}
+		d.gateway = api.Inside(private.Key{}).Gateway(d.Routes, d.Table, verifier, d.Origins...)
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"orderflow/flow/event"
 	"orderflow/flow/fault"
+	"orderflow/flow/inbox"
 	"orderflow/flow/store"
 	"orderflow/flow/workflow"
 	"orderflow/internal/runtime/layout"
@@ -50,36 +51,36 @@ func (r runner) key(id string) store.Key {
 	return store.Key(layout.Own(runKind, store.Join(r.machine, id)))
 }
 
-// commit applies a rule that is safe to repeat, and returns the row.
-func (r runner) commit(ctx context.Context, table *store.Table, id string, rule func(*run) error) (*run, error) {
+// update applies a rule that is safe to repeat, and returns the row.
+func (r runner) update(ctx context.Context, tx *store.Tx, id string, rule func(*run) error) (row *run, err error) {
 	if id == "" {
 		return nil, fault.Permanent("the saga %s needs a correlation ID, and its event or its state has none", r.machine)
 	}
-	return store.Do(ctx, table, func(ctx context.Context, tx *store.Tx) (row *run, err error) {
-		tx.Repeatable()
-		err = store.Update(ctx, tx, r.key(id), func(stored *run) error {
-			row, stored.Machine, stored.ID = stored, r.machine, id
-			return rule(stored)
-		})
-		return row, err
+	tx.Repeatable()
+	err = store.Update(ctx, tx, r.key(id), func(stored *run) error {
+		row, stored.Machine, stored.ID = stored, r.machine, id
+		return rule(stored)
 	})
+	return row, err
+}
+
+// commit is update in a transaction of its own.
+func (r runner) commit(ctx context.Context, table *store.Table, id string, rule func(*run) error) (*run, error) {
+	return store.Do(ctx, table, func(ctx context.Context, tx *store.Tx) (*run, error) { return r.update(ctx, tx, id, rule) })
 }
 
 // start lists the run before it starts it, so that the audit knows of an execution that never began.
-func (r runner) start(ctx context.Context, table *store.Table, envelope event.Envelope) error {
-	row, err := r.commit(ctx, table, envelope.CorrelationID, func(row *run) error {
+func (r runner) start(ctx context.Context, tx *store.Tx, envelope event.Envelope) (inbox.Call, error) {
+	row, err := r.update(ctx, tx, envelope.CorrelationID, func(row *run) error {
 		if row.Start == nil {
-			row.Start, row.Run.Due = factOf(envelope), table.Now()
+			row.Start, row.Run.Due = factOf(envelope), tx.Now()
 		} else if row.Start.EventID != envelope.ID && row.Start.Data != string(envelope.Data) {
 			return fault.Permanent("the saga %s runs once for %s, and event %s has started it", r.machine, row.ID, row.Start.EventID)
 		}
 		_, err := row.input(ctx)
 		return err
 	})
-	if err != nil {
-		return err
-	}
-	return r.execute(ctx, table, row)
+	return func(ctx context.Context) error { return r.execute(ctx, tx.Table(), row) }, err
 }
 
 // execute never starts a settled run: Step Functions frees its name after 90 days, and a replay may come later.

@@ -51,7 +51,7 @@ func Refuse[E event.Correlated](state string, refusal workflow.Refusal) Reply {
 }
 
 // Run returns a service with the subscriptions, steps and grants that make it the owner of sagas. Give it all of the
-// service's sagas in one call. The service may also handle their events itself, with inbox.On or inbox.Effect.
+// service's sagas in one call. The service may also handle their events itself, with any subscription but a fan-out.
 func Run(definition service.Definition, sagas ...Saga) service.Definition {
 	definition.Workflows, definition.Steps = slices.Clone(definition.Workflows), slices.Clone(definition.Steps)
 	var owned []runner
@@ -99,16 +99,29 @@ func (r runner) engine(table *store.Table) stepfunctions.Engine {
 
 // trigger is a kind of event, and the way to subscribe to it.
 type trigger struct {
-	kind      event.Kind
-	subscribe func(handler) inbox.Subscription
+	kind   event.Kind
+	alone  func(rule) inbox.Subscription // if one saga has the event to itself
+	shared func(handler) inbox.Subscription
 }
 
 func triggerOf[E event.Correlated]() trigger {
-	return trigger{(*new(E)).Kind(), func(handle handler) inbox.Subscription {
-		return inbox.Effect(func(ctx context.Context, table *store.Table, e E) error {
-			envelope := inbox.Envelope(ctx)
-			envelope.CorrelationID = e.CorrelationID() // an operator may have edited the event
-			return handle(ctx, table, envelope)
-		})
-	}}
+	envelopeOf := func(ctx context.Context, e E) event.Envelope {
+		envelope := inbox.Envelope(ctx)
+		envelope.CorrelationID = e.CorrelationID() // an operator may have edited the event
+		return envelope
+	}
+	return trigger{
+		kind: (*new(E)).Kind(),
+		alone: func(apply rule) inbox.Subscription {
+			return inbox.Repeatable(func(ctx context.Context, tx *store.Tx, e E) (inbox.FollowUp, error) {
+				call, err := apply(ctx, tx, envelopeOf(ctx, e))
+				return inbox.FollowUp{Call: call}, err
+			})
+		},
+		shared: func(handle handler) inbox.Subscription {
+			return inbox.Effect(func(ctx context.Context, table *store.Table, e E) error {
+				return handle(ctx, table, envelopeOf(ctx, e))
+			})
+		},
+	}
 }

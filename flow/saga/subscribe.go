@@ -16,10 +16,25 @@ const handledKind = "_handled"
 
 type handler func(context.Context, *store.Table, event.Envelope) error
 
-// listener is a saga's interest in an event. Its handler is safe to repeat.
+// rule changes a run's row, and returns the call that follows. Both are safe to repeat.
+type rule func(context.Context, *store.Tx, event.Envelope) (inbox.Call, error)
+
+// listener is a saga's interest in an event.
 type listener struct {
 	trigger
-	handle handler
+	apply rule
+}
+
+func (l listener) handle(ctx context.Context, table *store.Table, envelope event.Envelope) error {
+	return commitAndCall(ctx, table, func(ctx context.Context, tx *store.Tx) (inbox.Call, error) { return l.apply(ctx, tx, envelope) })
+}
+
+func commitAndCall(ctx context.Context, table *store.Table, work func(context.Context, *store.Tx) (inbox.Call, error)) error {
+	call, err := store.Do(ctx, table, work)
+	if err != nil {
+		return err
+	}
+	return call(ctx)
 }
 
 // subscribe gives each event one subscription, for all the sagas that take it and the service's own handler.
@@ -42,7 +57,11 @@ func subscribe(own []inbox.Subscription, listeners []listener) []inbox.Subscript
 			handlers = withOwn(subscriptions[i], handlers)
 			subscriptions = slices.Delete(subscriptions, i, i+1)
 		}
-		subscriptions = append(subscriptions, l.subscribe(func(ctx context.Context, table *store.Table, envelope event.Envelope) error {
+		if len(handlers) == 1 {
+			subscriptions = append(subscriptions, l.alone(l.apply))
+			continue
+		}
+		subscriptions = append(subscriptions, l.shared(func(ctx context.Context, table *store.Table, envelope event.Envelope) error {
 			for _, handle := range handlers {
 				if err := handle(ctx, table, envelope); err != nil {
 					return err

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 
 	"orderflow/flow/event"
+	"orderflow/flow/inbox"
 	"orderflow/flow/store"
 	"orderflow/flow/workflow"
 )
@@ -20,17 +21,19 @@ func (w wait) met() bool { return w.Task.Token != "" && w.Reply != nil }
 
 func (r runner) await(state string) func(context.Context, *store.Table, story, workflow.Task) (struct{}, error) {
 	return func(ctx context.Context, table *store.Table, in story, task workflow.Task) (struct{}, error) {
-		return struct{}{}, r.meet(ctx, table, in.ID, state, func(w *wait) {
-			if !task.OlderThan(w.Task) {
-				w.Task = task
-			}
+		return struct{}{}, commitAndCall(ctx, table, func(ctx context.Context, tx *store.Tx) (inbox.Call, error) {
+			return r.meet(ctx, tx, in.ID, state, func(w *wait) {
+				if !task.OlderThan(w.Task) {
+					w.Task = task
+				}
+			})
 		})
 	}
 }
 
-func (r runner) answer(reply Reply) handler {
-	return func(ctx context.Context, table *store.Table, envelope event.Envelope) error {
-		return r.meet(ctx, table, envelope.CorrelationID, reply.state, func(w *wait) {
+func (r runner) answer(reply Reply) rule {
+	return func(ctx context.Context, tx *store.Tx, envelope event.Envelope) (inbox.Call, error) {
+		return r.meet(ctx, tx, envelope.CorrelationID, reply.state, func(w *wait) {
 			if w.Reply == nil {
 				w.Reply, w.Refusal = factOf(envelope), reply.refusal
 			}
@@ -38,8 +41,8 @@ func (r runner) answer(reply Reply) handler {
 	}
 }
 
-func (r runner) meet(ctx context.Context, table *store.Table, id, state string, bring func(*wait)) error {
-	row, err := r.commit(ctx, table, id, func(row *run) error {
+func (r runner) meet(ctx context.Context, tx *store.Tx, id, state string, bring func(*wait)) (inbox.Call, error) {
+	row, err := r.update(ctx, tx, id, func(row *run) error {
 		if row.Run.Settled {
 			return nil
 		}
@@ -51,10 +54,7 @@ func (r runner) meet(ctx context.Context, table *store.Table, id, state string, 
 		row.Waits[state] = w
 		return nil
 	})
-	if err != nil {
-		return err
-	}
-	return r.resume(ctx, table, row.Waits[state])
+	return func(ctx context.Context) error { return r.resume(ctx, tx.Table(), row.Waits[state]) }, err
 }
 
 func (r runner) resume(ctx context.Context, table *store.Table, w wait) error {

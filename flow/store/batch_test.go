@@ -5,7 +5,6 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -69,8 +68,7 @@ func TestSumsOnOneRowMergeIntoOneRoundTrip(t *testing.T) {
 func TestUpdatesOfOneRowChainIntoOneCommit(t *testing.T) {
 	h, proxy := newHarness(t)
 	require.NoError(t, errors.Join(runBatch(t.Context(), h.Table, ten(t.Context(), increment(first)))...))
-	writes := slices.DeleteFunc(proxy.Actions(), func(action string) bool { return action == "GetItem" })
-	assert.Equal(t, []string{"TransactWriteItems"}, writes)
+	assert.Equal(t, []string{"GetItem", "TransactWriteItems"}, proxy.Actions())
 	assert.EqualValues(t, 10, count(t, h.Table, first))
 }
 

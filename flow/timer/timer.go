@@ -8,6 +8,7 @@ import (
 	"context"
 	"time"
 
+	"orderflow/flow/inbox"
 	"orderflow/flow/service"
 	"orderflow/flow/store"
 	"orderflow/internal/runtime/clock"
@@ -39,4 +40,11 @@ func (t Timer[P]) On(handler func(context.Context, *store.Tx, P) error) service.
 // can repeat it. A cancel does not stop an attempt that has begun.
 func (t Timer[P]) Effect(handler func(context.Context, *store.Table, P) error) service.Work {
 	return clock.TimerEffect(string(t), handler)
+}
+
+// Repeatable declares a handler whose writes and call are safe to repeat, as with inbox.Repeatable. A cancel does not
+// stop an attempt that has begun, but does stop its Record, which is also where it may set its own timer again.
+// Reads gives, from the timer's ID, rows that the handler will read, so that they take no round trip of their own.
+func (t Timer[P]) Repeatable(handler func(context.Context, *store.Tx, P) (inbox.FollowUp, error), reads ...func(id string) store.Key) service.Work {
+	return clock.TimerRepeatable(string(t), handler, reads)
 }

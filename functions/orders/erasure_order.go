@@ -90,7 +90,8 @@ func (p privacy) eraseSome(ctx context.Context, tx *store.Tx, id string, request
 		tx.Delete(key)
 	}
 	o.erase(requested)
-	return orderBare, save(ctx, tx, o)
+	save(ctx, tx, o)
+	return orderBare, nil
 }
 
 func (o *order) erase(requested bool) {

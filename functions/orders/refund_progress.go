@@ -5,6 +5,7 @@ import (
 
 	"orderflow/events"
 	"orderflow/flow/fault"
+	"orderflow/flow/inbox"
 	"orderflow/flow/store"
 	"orderflow/flow/workflow"
 	"orderflow/shop"
@@ -37,56 +38,53 @@ func (o *order) conclude(r *refund) {
 
 // hear applies payments' news to a refund and its order. The first news of one from the dashboard makes its row.
 func hear(
-	ctx context.Context, table *store.Table, orderID, refundID string, learned events.LearnedRefund, rule func(*order, *refund),
+	ctx context.Context, tx *store.Tx, orderID, refundID string, learned events.LearnedRefund, rule func(*order, *refund),
 ) (*refund, error) {
 	key := refundKey(orderID, refundID)
-	return store.Do(ctx, table, func(ctx context.Context, tx *store.Tx) (*refund, error) {
-		tx.Repeatable()
-		if err := tx.Prefetch(ctx, key, orderKey(orderID)); err != nil {
-			return nil, err
+	if err := tx.Prefetch(ctx, key, orderKey(orderID)); err != nil {
+		return nil, err
+	}
+	r, err := store.Get[refund](ctx, tx, key)
+	if err != nil || (r == nil && learned.Reference == "") {
+		return existing(r, err)
+	}
+	_, err = change(ctx, tx, orderID, func(o *order) {
+		if r == nil {
+			r = o.learn(refundID, learned, tx.Now())
 		}
-		r, err := store.Get[refund](ctx, tx, key)
-		if err != nil || (r == nil && learned.Reference == "") {
-			return existing(r, err)
-		}
-		_, err = change(ctx, tx, orderID, func(o *order) {
-			if r == nil {
-				r = o.learn(refundID, learned, tx.Now())
-			}
-			rule(o, r)
-			tx.Put(key, r)
-		})
-		return r, err
+		rule(o, r)
+		tx.Put(key, r)
 	})
+	return r, err
 }
 
-func (w workflows) onRefundUpdated(ctx context.Context, table *store.Table, e events.RefundUpdated) error {
-	r, err := hear(ctx, table, e.OrderID, e.RefundID, e.Learned, func(o *order, r *refund) {
+func (w workflows) onRefundUpdated(ctx context.Context, tx *store.Tx, e events.RefundUpdated) (inbox.FollowUp, error) {
+	r, err := hear(ctx, tx, e.OrderID, e.RefundID, e.Learned, func(o *order, r *refund) {
 		r.follow(e.Progress)
 		o.conclude(r)
 		if e.Unblocked && e.Progress.Revision > r.UnblockedAt {
 			r.UnblockedAt = e.Progress.Revision
-			r.Run.Restart(r.Run.Attempt+1, table.Now())
+			r.Run.Restart(r.Run.Attempt+1, tx.Now())
 		}
 	})
 	if err != nil || !e.Unblocked {
-		return err
+		return inbox.FollowUp{}, err
 	}
-	return w.startRefund(ctx, r, 0)
+	return w.thenStart(r), nil
 }
 
-func (w workflows) onRefundFailed(ctx context.Context, table *store.Table, e events.RefundFailed) error {
-	r, err := hear(ctx, table, e.OrderID, e.RefundID, e.Learned, func(o *order, r *refund) {
+func (w workflows) onRefundFailed(ctx context.Context, tx *store.Tx, e events.RefundFailed) (inbox.FollowUp, error) {
+	r, err := hear(ctx, tx, e.OrderID, e.RefundID, e.Learned, func(o *order, r *refund) {
 		r.follow(e.Progress)
-		r.fail(e.Failures, table.Now())
+		r.fail(e.Failures, tx.Now())
 		if e.Progress.Revision > 0 { // with none, as from 0.1.0, what is stored may be older than the failure
 			o.conclude(r)
 		}
 	})
 	if err != nil || r.Failures >= maxRefundFailures {
-		return err
+		return inbox.FollowUp{}, err
 	}
-	return w.startRefund(ctx, r, 0)
+	return w.thenStart(r), nil
 }
 
 // resend runs a refund that has failed again, with a person's leave to try the card even if it is stopped.

@@ -83,12 +83,15 @@ func (w workflows) resolve(ctx context.Context, table *store.Table, in *resolveI
 	if err := w.Payments(ctx, shop.StepResolve, shop.Resolution{RefundRef: ref, Outcome: outcome}, &result); err != nil {
 		return refundView{}, err
 	}
-	r, err = hear(ctx, table, orderID, id, events.LearnedRefund{}, func(o *order, r *refund) {
-		if result.Refused != "" && r.Resolutions[outcome].At.Equal(given.At) {
-			delete(r.Resolutions, outcome)
-		}
-		r.follow(result.Progress)
-		o.conclude(r)
+	r, err = store.Do(ctx, table, func(ctx context.Context, tx *store.Tx) (*refund, error) {
+		tx.Repeatable()
+		return hear(ctx, tx, orderID, id, events.LearnedRefund{}, func(o *order, r *refund) {
+			if result.Refused != "" && r.Resolutions[outcome].At.Equal(given.At) {
+				delete(r.Resolutions, outcome)
+			}
+			r.follow(result.Progress)
+			o.conclude(r)
+		})
 	})
 	switch {
 	case err != nil:

@@ -6,7 +6,6 @@ import (
 	"encoding/base32"
 	"strings"
 
-	"orderflow/events"
 	"orderflow/flow/fault"
 	"orderflow/flow/store"
 	"orderflow/shop"
@@ -36,8 +35,8 @@ func (o *order) Entries() []store.Entry {
 
 func (r *refund) Entries() []store.Entry { return r.Run.Entries(shop.Refund, r.OrderID, r.ID) }
 
-// save stores an order with the refunds and events that its rules noted.
-func save(ctx context.Context, tx *store.Tx, o *order) error {
+// save stores an order with the refunds and events that its rules noted. The transaction has read its row.
+func save(ctx context.Context, tx *store.Tx, o *order) {
 	o.noteDue(tx.Now())
 	for _, r := range o.newRefunds {
 		r.RequestedAt, r.Run.Due = tx.Now(), tx.Now()
@@ -50,32 +49,41 @@ func save(ctx context.Context, tx *store.Tx, o *order) error {
 		o.Awaited = false
 		continueErasure(ctx, tx, o.CustomerID, tx.Now())
 	}
-	_, err := store.Apply(ctx, tx, orderKey(o.ID), func(stored *order) ([]events.Event, error) {
-		*stored = *o
-		return o.news, nil
-	})
-	return err
+	tx.Put(orderKey(o.ID), o)
+	for _, fact := range o.news {
+		tx.Publish(ctx, orderKey(o.ID), fact)
+	}
 }
 
-// change applies a rule to a stored order. Every order ends here.
+// change applies a rule to a stored order, and frees its customer's place if that ends it.
 func change(ctx context.Context, tx *store.Tx, id string, rule func(*order)) (*order, error) {
-	o, err := existing(store.Get[order](ctx, tx, orderKey(id)))
-	if err != nil {
-		return nil, err
+	o, ended, err := applyRule(ctx, tx, id, rule)
+	if ended && err == nil {
+		err = o.freePlace(ctx, tx)
+	}
+	return o, err
+}
+
+// applyRule is where every order ends.
+func applyRule(ctx context.Context, tx *store.Tx, id string, rule func(*order)) (o *order, ended bool, err error) {
+	if o, err = existing(store.Get[order](ctx, tx, orderKey(id))); err != nil {
+		return nil, false, err
 	}
 	was := o.Status
 	rule(o)
 	if err = bookLearned(ctx, tx, o); err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	keepCookTimer(ctx, tx, was, o)
-	if err = save(ctx, tx, o); err != nil || was.final() || !o.Status.final() {
-		return o, err
-	}
-	if err = openOrdersOf(o.CustomerID).Free(ctx, tx, o.ID); err == nil && o.Status == cancelled {
+	save(ctx, tx, o)
+	if ended = !was.final() && o.Status.final(); ended && o.Status == cancelled {
 		err = unredeem(ctx, tx, o)
 	}
-	return o, err
+	return o, ended, err
+}
+
+func (o *order) freePlace(ctx context.Context, tx *store.Tx) error {
+	return openOrdersOf(o.CustomerID).Free(ctx, tx, o.ID)
 }
 
 // errUnknown is permanent: an order or refund is stored before any event or step can name it.

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"orderflow/events"
+	"orderflow/flow/inbox"
 	"orderflow/flow/store"
 	"orderflow/flow/timer"
 	"orderflow/flow/workflow"
@@ -52,8 +53,8 @@ func keepCookTimer(ctx context.Context, tx *store.Tx, was status, o *order) {
 	}
 }
 
-func (w workflows) timeToCook(ctx context.Context, table *store.Table, in events.OrderRef) error {
-	return w.advance(ctx, table, in.OrderID, func(o *order) { o.TimeToCook = true })
+func (w workflows) timeToCook(ctx context.Context, tx *store.Tx, in events.OrderRef) (inbox.FollowUp, error) {
+	return w.answer(ctx, tx, in.OrderID, func(o *order) { o.TimeToCook = true })
 }
 
 type askCommand struct {

@@ -55,7 +55,7 @@ func Service(deps Deps) service.Definition {
 		Books:         statement,
 		Subscriptions: subscriptions(flows),
 		Steps:         append(steps(flows), supportSteps(flows)...),
-		Background:    append([]service.Work{lookUpOldOrders, cookTimer.Effect(flows.timeToCook)}, privacy(deps).background()...),
+		Background:    append([]service.Work{lookUpOldOrders, cookTimer.Repeatable(flows.timeToCook, orderKey)}, privacy(deps).background()...),
 		Personal:      personal.Data{Export: privacy(deps).export, ErasedBy: events.CustomerErased{}, User: true},
 		Publishes: []events.Event{
 			events.OrderPlaced{}, events.OrderSubmitted{}, events.OrderConfirmed{}, events.OrderDelivered{},

@@ -19,11 +19,11 @@ func subscriptions(flows workflows) []inbox.Subscription {
 		inbox.On(copyDish),
 		inbox.On(copyPrice), inbox.On(removeDish),
 
-		inbox.Effect(flows.onPlaced),
-		inbox.Effect(flows.onCancelled),
-		inbox.Effect(flows.onRefundRequested),
-		inbox.Effect(flows.onRefundFailed),
-		inbox.Effect(flows.onRefundUpdated),
+		inbox.Repeatable(flows.onPlaced),
+		inbox.Effect(flows.onCancelled), // its metric must count once
+		inbox.Repeatable(flows.onRefundRequested),
+		inbox.Repeatable(flows.onRefundFailed),
+		inbox.Repeatable(flows.onRefundUpdated),
 		note((*order).followDispute),
 
 		answer(flows, func(o *order, e events.PaymentChallengeEnded, _ int64) { o.endChallenge(e.Authorised) }),
@@ -62,17 +62,14 @@ func note[E event.Correlated](rule func(o *order, e E, sequence int64)) inbox.Su
 
 // answer is note for an event that the workflow may be waiting for.
 func answer[E event.Correlated](flows workflows, rule func(o *order, e E, sequence int64)) inbox.Subscription {
-	return inbox.Effect(func(ctx context.Context, table *store.Table, e E) error {
-		return flows.advance(ctx, table, e.CorrelationID(), func(o *order) { rule(o, e, inbox.Envelope(ctx).Sequence) })
+	return inbox.Repeatable(func(ctx context.Context, tx *store.Tx, e E) (inbox.FollowUp, error) {
+		return flows.answer(ctx, tx, e.CorrelationID(), func(o *order) { rule(o, e, inbox.Envelope(ctx).Sequence) })
 	})
 }
 
-func (w workflows) onPlaced(ctx context.Context, table *store.Table, e events.OrderPlaced) error {
-	o, err := existing(store.Read[order](ctx, table, orderKey(e.OrderID)))
-	if err != nil {
-		return err
-	}
-	return w.startFulfilment(ctx, o)
+func (w workflows) onPlaced(ctx context.Context, tx *store.Tx, e events.OrderPlaced) (inbox.FollowUp, error) {
+	o, err := existing(store.Peek[order](ctx, tx, orderKey(e.OrderID)))
+	return inbox.FollowUp{Call: func(ctx context.Context) error { return w.startFulfilment(ctx, o) }}, err
 }
 
 func (w workflows) onCancelled(ctx context.Context, table *store.Table, e events.OrderCancelled) error {
@@ -86,10 +83,11 @@ func (w workflows) onCancelled(ctx context.Context, table *store.Table, e events
 	return err
 }
 
-func (w workflows) onRefundRequested(ctx context.Context, table *store.Table, e events.RefundRequested) error {
-	r, err := existing(store.Read[refund](ctx, table, refundKey(e.OrderID, e.RefundID)))
-	if err != nil {
-		return err
-	}
-	return w.startRefund(ctx, r, 0)
+func (w workflows) onRefundRequested(ctx context.Context, tx *store.Tx, e events.RefundRequested) (inbox.FollowUp, error) {
+	r, err := existing(store.Peek[refund](ctx, tx, refundKey(e.OrderID, e.RefundID)))
+	return w.thenStart(r), err
+}
+
+func (w workflows) thenStart(r *refund) inbox.FollowUp {
+	return inbox.FollowUp{Call: func(ctx context.Context) error { return w.startRefund(ctx, r, 0) }}
 }

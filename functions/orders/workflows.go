@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"orderflow/events"
+	"orderflow/flow/inbox"
 	"orderflow/flow/store"
 	"orderflow/flow/workflow"
 	"orderflow/shop"
@@ -86,6 +87,16 @@ func (w workflows) advance(ctx context.Context, table *store.Table, orderID stri
 		return err
 	}
 	return w.resume(ctx, o)
+}
+
+// answer is advance for a message. If the order has ended, its customer's list is read while the workflow is resumed.
+func (w workflows) answer(ctx context.Context, tx *store.Tx, orderID string, rule func(*order)) (inbox.FollowUp, error) {
+	o, _, err := applyRule(ctx, tx, orderID, rule)
+	next := inbox.FollowUp{Call: func(ctx context.Context) error { return w.resume(ctx, o) }}
+	if err == nil && o.Status.final() {
+		next.Record = o.freePlace
+	}
+	return next, err
 }
 
 // resume sends the workflow its answer, if it has asked and the order holds one.

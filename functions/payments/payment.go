@@ -46,6 +46,8 @@ type payment struct {
 	// That is empty for one which had failed when it was first seen.
 	Outside  map[string]string `json:"outside,omitempty"`
 	Disputes []events.Dispute  `json:"disputes,omitempty"`
+
+	from *store.Tx // that last read or stored it, if known
 }
 
 func paymentKey(orderID string) store.Key { return store.NewKey("payment", orderID) }

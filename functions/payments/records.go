@@ -16,13 +16,26 @@ func change(ctx context.Context, tx *store.Tx, first *payment, rule func(*paymen
 		if p.OrderID == "" {
 			*p = *first
 		}
+		p.from = tx
 		return rule(p), nil
+	})
+}
+
+// load reads a payment, or nil, so that follow need not read it again.
+func load(ctx context.Context, table *store.Table, orderID string) (*payment, error) {
+	return store.Do(ctx, table, func(ctx context.Context, tx *store.Tx) (*payment, error) {
+		p, err := store.Get[payment](ctx, tx, paymentKey(orderID))
+		if p != nil {
+			p.from = tx
+		}
+		return p, err
 	})
 }
 
 // follow stores what the provider says of a payment.
 func follow(ctx context.Context, table *store.Table, p *payment, intent provider.Intent) (*payment, error) {
 	return store.Do(ctx, table, func(ctx context.Context, tx *store.Tx) (*payment, error) {
+		tx.Follows(p.from)
 		return change(ctx, tx, p, func(p *payment) []events.Event { return p.follow(intent) })
 	})
 }

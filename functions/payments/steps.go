@@ -120,7 +120,7 @@ func (d Deps) findOrCreate(ctx context.Context, table *store.Table, in orderInpu
 }
 
 func (d Deps) capture(ctx context.Context, table *store.Table, in orderInput) (done, error) {
-	p, err := store.Read[payment](ctx, table, paymentKey(in.OrderID))
+	p, err := load(ctx, table, in.OrderID)
 	if err == nil && p != nil && p.open() {
 		p, _, err = ask(ctx, table, p, d.Provider.Capture)
 	}

@@ -123,7 +123,7 @@ func TestAPaidOrderCostsFewRoundTrips(t *testing.T) {
 	proxy := servicetest.Intercept(t, f.Table)
 	f.pay("o")
 	assert.Equal(t, []string{
-		"BatchGetItem", "PutItem", "GetItem", "TransactWriteItems", // authorise
-		"GetItem", "GetItem", "TransactWriteItems", // capture
+		"BatchGetItem", "PutItem", "TransactWriteItems", // authorise
+		"GetItem", "TransactWriteItems", // capture
 	}, proxy.Actions())
 }

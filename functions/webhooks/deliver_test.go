@@ -74,6 +74,15 @@ func TestAnEventThatNobodyWantsIsOneReadAndOneWrite(t *testing.T) {
 	assert.Equal(t, []string{"GetItem", "PutItem"}, proxy.Actions())
 }
 
+func TestADeliveryReadsOnceAndWritesOnlyPlainly(t *testing.T) {
+	h := local(t)
+	add(h, servicetest.NewReceiver(t, nil).URL, "*")
+	proxy := servicetest.Intercept(t, h.Table)
+	require.NoError(t, h.Consume(h.Envelope(delivered), h.Envelope(delivered)))
+	each := []string{"BatchGetItem", "PutItem", "PutItem", "PutItem"}
+	assert.ElementsMatch(t, append(each, each...), proxy.Actions())
+}
+
 func TestAnOperatorsEditIsHonouredWhenTheOriginalHasNoRecipient(t *testing.T) {
 	h, receiver := local(t), servicetest.NewReceiver(t, nil)
 	add(h, receiver.URL, "OrderDelivered")

@@ -89,6 +89,39 @@ func TimerEffect[P any](name string, handler func(context.Context, *store.Table,
 	}}
 }
 
+// TimerRepeatable declares a timer whose handler and call are safe to repeat. Its row goes once the call has succeeded.
+func TimerRepeatable[P any](name string, handler func(context.Context, *store.Tx, P) (inbox.FollowUp, error), reads []func(id string) store.Key) Work {
+	return Work{kind: layout.TimerKind, name: name, outside: true, subscribe: func(Clock) inbox.Subscription {
+		return inbox.Repeatable(func(ctx context.Context, tx *store.Tx, n notice) (none inbox.FollowUp, _ error) {
+			for _, keyOf := range reads {
+				store.Inside(private.Key{}, tx.Table()).ReadAlong(tx, keyOf(n.ID))
+			}
+			r, err := store.Peek[row](ctx, tx, keyOf(layout.TimerKind, name, n.ID))
+			if !r.awaits(ctx) {
+				return none, err
+			}
+			payload, err := payloadOf[P](r)
+			if err != nil {
+				return none, err
+			}
+			next, err := handler(ctx, tx, payload)
+			if err != nil {
+				return none, err
+			}
+			// A second attempt would take the timer for cancelled, and never make the call.
+			if r, _ = store.Peek[row](ctx, tx, r.key()); !r.awaits(ctx) {
+				return none, fault.Permanent("the timer %s may set or cancel itself only in its follow-up's Record", name)
+			}
+			return inbox.FollowUp{Call: next.Call, Record: func(ctx context.Context, tx *store.Tx) error {
+				if r, err := takeTimer(ctx, tx, name, n.ID); r == nil || next.Record == nil {
+					return err
+				}
+				return next.Record(ctx, tx)
+			}}, nil
+		})
+	}}
+}
+
 // afterCall only logs a failure: an error would have the call made again.
 func afterCall(ctx context.Context, table *store.Table, tidy store.Handler) {
 	if err := table.Run(ctx, tidy); err != nil {

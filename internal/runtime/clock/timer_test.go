@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"orderflow/flow/fault"
+	"orderflow/flow/inbox"
 	"orderflow/flow/servicetest"
 	"orderflow/flow/store"
 	"orderflow/flow/timer"
@@ -122,6 +124,34 @@ func TestAnEffectIsRetriedUntilItWorksAndNotAfterACancel(t *testing.T) {
 	h.Advance(time.Hour)
 	assert.Equal(t, map[string]int{"a": 2, "b": 1}, calls)
 	assert.Zero(t, h.rowsOf(layout.TimerKind))
+}
+
+func TestARepeatableTimerStaysUntilItsCallHasWorked(t *testing.T) {
+	var calls atomic.Int32
+	h := newHotel(t, expiry.Repeatable(func(ctx context.Context, tx *store.Tx, id string) (inbox.FollowUp, error) {
+		if id == "hasty" {
+			expiry.Set(ctx, tx, id, tx.Now().Add(time.Hour), id)
+		}
+		return inbox.FollowUp{
+			Call: func(context.Context) error {
+				if calls.Add(1) == 1 {
+					return errors.New("the line is busy")
+				}
+				return nil
+			},
+			Record: func(ctx context.Context, tx *store.Tx) error { return count(ctx, tx, id) },
+		}, nil
+	}))
+	h.set(0, "a")
+	require.ErrorContains(t, h.Tick(), "busy")
+	assert.Empty(t, h.counts())
+	h.Advance(time.Hour)
+	assert.Equal(t, map[string]int{"a": 1}, h.counts())
+	assert.Zero(t, h.rowsOf(layout.TimerKind))
+
+	h.set(0, "hasty")
+	require.ErrorContains(t, h.Tick(), "only in its follow-up's Record")
+	assert.EqualValues(t, 2, calls.Load())
 }
 
 func TestAPoisonedOrDamagedTimerHoldsUpNoOther(t *testing.T) {

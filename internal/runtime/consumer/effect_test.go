@@ -66,3 +66,9 @@ func TestFaultsAroundTheCallDoNotRepeatIt(t *testing.T) {
 		assert.EqualValues(t, 1, d.calls.Load(), name)
 	}
 }
+
+func TestAnEffectCostsTwoPlainWritesAndNoRead(t *testing.T) {
+	d := newDesk(t)
+	require.NoError(t, d.Consume(d.cancelled(), d.cancelled()))
+	assert.Equal(t, []string{"PutItem", "PutItem", "PutItem", "PutItem"}, d.proxy.Actions())
+}

@@ -11,8 +11,6 @@ import (
 	"orderflow/internal/ops/ledger"
 )
 
-func init() { register(auditCommand) }
-
 func auditCommand(c *cli) *cobra.Command {
 	var since moment
 	var options audit.Options
@@ -42,7 +40,7 @@ or is missing, parked, stuck, overdue or mismatched, also when --repair has just
 		}),
 	}
 	cmd.Flags().Var(&since, "since", "where to begin: "+momentHelp+", or all")
-	durationFlag(cmd, &options.Grace, "grace", ledger.DefaultGrace, "how long an event may be pending before it is missing")
+	DurationFlag(cmd, &options.Grace, "grace", ledger.DefaultGrace, "how long an event may be pending before it is missing")
 	cmd.Flags().BoolVar(&options.Repair, "repair", false, "send what is missing to the subscriber that lacks it")
 	cmd.Flags().BoolVar(&options.RestoreMarkers, "restore-markers", false, "mark as done what had taken effect, but has lost its marker")
 	cmd.Flags().IntVar(&options.Limit, "limit", audit.DefaultLimit, "list at most this many findings of each kind; all are counted and repaired")

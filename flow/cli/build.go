@@ -12,8 +12,6 @@ import (
 	"orderflow/internal/dev/progress"
 )
 
-func init() { register(buildCommand) }
-
 func buildCommand(c *cli) *cobra.Command {
 	var out, goos, goarch string
 	cmd := &cobra.Command{
@@ -47,7 +45,7 @@ A deploy builds for itself, so neither "up" nor "cdk deploy" needs this.`,
 			for i, service := range services {
 				items[i] = executable{service, filepath.Join(out, service, "bootstrap")}
 			}
-			return c.print(map[string]any{"items": items}, func(w io.Writer) {
+			return c.print(listOf(items), func(w io.Writer) {
 				for _, item := range items {
 					row(w, item.Path)
 				}

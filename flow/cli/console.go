@@ -18,8 +18,6 @@ import (
 	"orderflow/internal/ops/ledger"
 )
 
-func init() { register(consoleCommand) }
-
 func consoleCommand(c *cli) *cobra.Command {
 	var port uint16
 	var noBrowser bool

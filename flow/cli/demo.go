@@ -13,8 +13,6 @@ import (
 	"orderflow/localstack"
 )
 
-func init() { register(demoCommand) }
-
 // demoTime is generous: a story takes seconds.
 const demoTime = 5 * time.Minute
 

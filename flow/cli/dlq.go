@@ -13,8 +13,6 @@ import (
 	"orderflow/internal/ops/ledger"
 )
 
-func init() { register(dlqCommand) }
-
 func dlqCommand(c *cli) *cobra.Command {
 	cmd := &cobra.Command{Use: "dlq", Short: "See, redrive, edit and discard parked messages"}
 	cmd.AddCommand(dlqListCommand(c), dlqShowCommand(c), dlqHistoryCommand(c), dlqRedriveCommand(c), dlqEditCommand(c), dlqDiscardCommand(c), dlqUndiscardCommand(c))

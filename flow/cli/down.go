@@ -8,8 +8,6 @@ import (
 	"orderflow/localstack"
 )
 
-func init() { register(downCommand) }
-
 func downCommand(c *cli) *cobra.Command {
 	return &cobra.Command{
 		Use:   "down",

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// durationFlag adds a flag that takes a length of time as people write it: 90s, 1h 30m, 7d.
-func durationFlag(cmd *cobra.Command, value *time.Duration, name string, initial time.Duration, usage string) {
+// DurationFlag adds a flag that takes a length of time as people write it: 90s, 1h 30m, 7d.
+func DurationFlag(cmd *cobra.Command, value *time.Duration, name string, initial time.Duration, usage string) {
 	*value = initial
 	cmd.Flags().Var((*duration)(value), name, usage)
 }

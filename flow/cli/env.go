@@ -11,8 +11,6 @@ import (
 	"orderflow/localstack"
 )
 
-func init() { register(envCommand) }
-
 type environment struct {
 	APIURL      string `json:"api_url"`
 	AWSEndpoint string `json:"aws_endpoint"` // empty on AWS itself

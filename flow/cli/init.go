@@ -12,8 +12,6 @@ import (
 	"orderflow/internal/dev/starter"
 )
 
-func init() { register(initCommand) }
-
 func initCommand(c *cli) *cobra.Command {
 	var app starter.Application
 	cmd := &cobra.Command{
@@ -66,7 +64,7 @@ func (c *cli) withRelease(cmd *cobra.Command, run func(starter.Release) error) {
 		}
 		err := run(c.release())
 		if choice, bad := errors.AsType[starter.ChoiceError](err); bad {
-			return misuseError{choice}
+			return misuse("%v", choice)
 		}
 		return err
 	}

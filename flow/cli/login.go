@@ -9,8 +9,6 @@ import (
 	"orderflow/internal/runtime/names"
 )
 
-func init() { register(loginCommand) }
-
 func loginCommand(c *cli) *cobra.Command {
 	var show func(page string)
 	cmd := &cobra.Command{

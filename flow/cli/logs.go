@@ -11,8 +11,6 @@ import (
 	"orderflow/internal/ops/manifest"
 )
 
-func init() { register(logsCommand) }
-
 func logsCommand(c *cli) *cobra.Command {
 	var since time.Duration
 	var follow bool
@@ -32,7 +30,7 @@ func logsCommand(c *cli) *cobra.Command {
 			if len(args) == 1 {
 				service, err := t.Service(args[0])
 				if err != nil {
-					return misuse("%w", err)
+					return misuse("%v", err)
 				}
 				services = []manifest.Service{service}
 			}
@@ -53,7 +51,7 @@ func logsCommand(c *cli) *cobra.Command {
 			}
 		},
 	}
-	durationFlag(cmd, &since, "since", time.Hour, "how far back to begin")
+	DurationFlag(cmd, &since, "since", time.Hour, "how far back to begin")
 	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "keep printing new lines")
 	return cmd
 }

@@ -8,11 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"orderflow/flow/store"
 	"orderflow/localstack/mailbox"
 )
-
-func init() { register(mailCommand) }
 
 func mailCommand(c *cli) *cobra.Command {
 	var filter mailbox.Filter
@@ -35,7 +32,7 @@ With --json, each item has its HTML too.`,
 			if len(mails) == 0 && !c.json {
 				fmt.Fprintln(c.stderr, c.say("No mail found. A user gets some only if their token has an address: `{app} token --email`."))
 			}
-			return c.print(store.Page[mailbox.Mail]{Items: mails}, func(w io.Writer) {
+			return c.print(listOf(mails), func(w io.Writer) {
 				for _, mail := range mails {
 					printMail(w, mail)
 				}

@@ -12,8 +12,6 @@ import (
 	"orderflow/internal/runtime/names"
 )
 
-func init() { register(mfaCommand) }
-
 func mfaCommand(c *cli) *cobra.Command {
 	var show func(page string)
 	cmd := &cobra.Command{

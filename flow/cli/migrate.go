@@ -14,8 +14,6 @@ import (
 	"orderflow/internal/runtime/clock"
 )
 
-func init() { register(migrateCommand) }
-
 func migrateCommand(c *cli) *cobra.Command {
 	var again bool
 	var timeout time.Duration
@@ -50,7 +48,7 @@ They go on if this command is stopped. Exit status 1 means that one has stopped,
 		}),
 	}
 	cmd.Flags().BoolVar(&again, "again", false, "run every migration once more")
-	durationFlag(cmd, &timeout, "timeout", time.Hour, "how long to wait")
+	DurationFlag(cmd, &timeout, "timeout", time.Hour, "how long to wait")
 	return cmd
 }
 

@@ -12,8 +12,6 @@ import (
 	"orderflow/internal/dev/scaffold"
 )
 
-func init() { register(newCommand) }
-
 func newCommand(c *cli) *cobra.Command {
 	var request scaffold.Request
 	subscriber := &cobra.Command{
@@ -31,7 +29,7 @@ services, and the generated documents. docs/events.md lists the types.`,
 				return err
 			})
 			if _, bad := errors.AsType[scaffold.ChoiceError](err); bad {
-				return misuseError{err}
+				return misuse("%v", err)
 			}
 			if err != nil {
 				return err

@@ -13,8 +13,6 @@ import (
 	"orderflow/internal/runtime/layout"
 )
 
-func init() { register(rebuildCommand) }
-
 func rebuildCommand(c *cli) *cobra.Command {
 	var yes bool
 	cmd := &cobra.Command{

@@ -14,8 +14,6 @@ import (
 	"orderflow/internal/ops/replay"
 )
 
-func init() { register(replayCommand) }
-
 type replayed struct {
 	*replay.Plan
 	DryRun bool `json:"dry_run,omitempty"`

@@ -29,18 +29,19 @@ type cli struct {
 	stdout, stderr io.Writer
 }
 
-// commands holds what each command's file has registered.
-var commands []func(*cli) *cobra.Command
-
-func register(command func(*cli) *cobra.Command) { commands = append(commands, command) }
+// commands are the library's own.
+var commands = []func(*cli) *cobra.Command{
+	initCommand, upgradeCommand, newCommand, schemaCommand, buildCommand,
+	upCommand, downCommand, demoCommand, statusCommand, envCommand, tokenCommand, mailCommand,
+	consoleCommand, logsCommand, timelineCommand, auditCommand, dlqCommand, replayCommand, rebuildCommand, workflowCommand, migrateCommand,
+	userCommand, loginCommand, mfaCommand,
+}
 
 // errFinding ends a command with status 1 and no further message, after it has printed what it found.
 var errFinding = errors.New("a finding")
 
-type misuseError struct{ error }
-
 // misuse ends a command with status 2.
-func misuse(format string, args ...any) error { return misuseError{fmt.Errorf(format, args...)} }
+func misuse(format string, args ...any) error { return ledger.Misuse(format, args...) }
 
 // run runs one command line, and returns its exit status.
 func (c *cli) run(ctx context.Context, args []string) int {
@@ -61,12 +62,11 @@ func (c *cli) run(ctx context.Context, args []string) int {
 	}
 
 	cmd, err := root.ExecuteContextC(context.WithValue(ctx, cliKey{}, c))
-	_, misused := errors.AsType[misuseError](err)
-	_, refused := errors.AsType[ledger.MisuseError](err)
+	_, misused := errors.AsType[ledger.MisuseError](err)
 	switch {
 	case err == nil:
 		return 0
-	case misused || refused || !understood:
+	case misused || !understood:
 		fmt.Fprintf(c.stderr, "%s: %s\nSee `%s --help`.\n", c.Name, strings.TrimSpace(err.Error()), cmd.CommandPath())
 		return 2
 	case ctx.Err() != nil:

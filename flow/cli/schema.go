@@ -11,8 +11,6 @@ import (
 	"orderflow/internal/dev/schema"
 )
 
-func init() { register(schemaCommand) }
-
 func schemaCommand(c *cli) *cobra.Command {
 	cmd := &cobra.Command{Use: "schema", Short: "Check and generate the contracts of a checkout"}
 	cmd.AddCommand(&cobra.Command{

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -103,8 +102,3 @@ func (s *Session) PrintAudit(ctx context.Context) error {
 
 // Row writes one line of a table, for [Session.Print]. Nothing in a cell can break the table or steer the terminal.
 func Row(w io.Writer, cells ...any) { row(w, cells...) }
-
-// DurationFlag adds a flag that takes a length of time as people write it: 90s, 1h 30m, 7d.
-func DurationFlag(cmd *cobra.Command, value *time.Duration, name string, initial time.Duration, usage string) {
-	durationFlag(cmd, value, name, initial, usage)
-}

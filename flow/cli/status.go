@@ -15,8 +15,6 @@ import (
 	"orderflow/localstack"
 )
 
-func init() { register(statusCommand) }
-
 type status struct {
 	Running bool   `json:"running"`
 	Stage   string `json:"stage"`
@@ -31,7 +29,7 @@ func statusCommand(c *cli) *cobra.Command {
 	return &cobra.Command{
 		Use:     "status",
 		Short:   "Say whether the stack is running, and where",
-		Long:    "Say whether the stack is running, and where, and how far its migrations are. Exit status 1 means that it is not.",
+		Long:    "Say whether the stack is running, where, and how far its migrations have got. Exit status 1 means that it is not running.",
 		Example: "  {app} status\n  {app} status --json",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {

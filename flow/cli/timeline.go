@@ -15,8 +15,6 @@ import (
 	"orderflow/internal/runtime/names"
 )
 
-func init() { register(timelineCommand) }
-
 func timelineCommand(c *cli) *cobra.Command {
 	var grace time.Duration
 	cmd := &cobra.Command{
@@ -32,7 +30,7 @@ func timelineCommand(c *cli) *cobra.Command {
 			return c.print(story, func(w io.Writer) { c.printTimeline(w, story) })
 		}),
 	}
-	durationFlag(cmd, &grace, "grace", ledger.DefaultGrace, "how long an event may be pending before it is missing")
+	DurationFlag(cmd, &grace, "grace", ledger.DefaultGrace, "how long an event may be pending before it is missing")
 	return cmd
 }
 

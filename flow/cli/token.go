@@ -11,8 +11,6 @@ import (
 	"orderflow/internal/runtime/bearer"
 )
 
-func init() { register(tokenCommand) }
-
 func tokenCommand(c *cli) *cobra.Command {
 	var holder auth.Identity
 	var ttl time.Duration
@@ -47,6 +45,6 @@ func tokenCommand(c *cli) *cobra.Command {
 	cmd.Flags().StringVar(&holder.Subject, "sub", "", "the holder's `ID`")
 	cmd.Flags().StringSliceVar(&holder.Groups, "role", nil, c.roleHelp())
 	cmd.Flags().StringVar(&holder.Email, "email", "", "the holder's mail `address`")
-	durationFlag(cmd, &ttl, "ttl", 24*time.Hour, "how long the token lasts")
+	DurationFlag(cmd, &ttl, "ttl", 24*time.Hour, "how long the token lasts")
 	return cmd
 }

@@ -15,8 +15,6 @@ import (
 	"orderflow/localstack"
 )
 
-func init() { register(upCommand) }
-
 func upCommand(c *cli) *cobra.Command {
 	var opts localstack.Options
 	var settings []string

@@ -10,8 +10,6 @@ import (
 	"orderflow/internal/dev/starter"
 )
 
-func init() { register(upgradeCommand) }
-
 func upgradeCommand(c *cli) *cobra.Command {
 	var force bool
 	cmd := &cobra.Command{

@@ -16,8 +16,6 @@ import (
 	"orderflow/localstack"
 )
 
-func init() { register(userCommand) }
-
 func userCommand(c *cli) *cobra.Command {
 	cmd := &cobra.Command{Use: "user", Short: "Add and remove the users of a stage on AWS, and their roles"}
 	cmd.AddCommand(userAddCommand(c), userRemoveCommand(c))

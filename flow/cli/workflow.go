@@ -12,8 +12,6 @@ import (
 	"orderflow/internal/ops/retry"
 )
 
-func init() { register(workflowCommand) }
-
 func workflowCommand(c *cli) *cobra.Command {
 	var all bool
 	again := &cobra.Command{

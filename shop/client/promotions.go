@@ -35,9 +35,3 @@ func (c Client) Promotion(ctx context.Context, restaurantID, code string) (Promo
 func (c Client) Promotions(ctx context.Context, restaurantID string) ([]Promotion, error) {
 	return List[Promotion](ctx, c, route("GET /promotions/%s", restaurantID))
 }
-
-// DeletePromotion removes a promotion, if there is one.
-func (c Client) DeletePromotion(ctx context.Context, restaurantID, code string) error {
-	_, err := Call[struct{}](ctx, c, Request{Route: route("DELETE /promotions/%s/%s", restaurantID, code)})
-	return err
-}

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"strconv"
 
+	"github.com/google/renameio/v2"
+
 	"orderflow/internal/dev/build"
 	"orderflow/internal/runtime/names"
 )
@@ -78,4 +80,9 @@ func (s *Stack) DatabaseEndpoint() (string, error) {
 	}
 	url, err := os.ReadFile(s.runPath("database-url"))
 	return string(url), err
+}
+
+// ReadStreamsThrough has Lambda read the tables' streams through a proxy for DatabaseEndpoint, or with "" directly again.
+func (s *Stack) ReadStreamsThrough(url string) error {
+	return renameio.WriteFile(s.runPath("stream-endpoint"), []byte(url), 0o600)
 }

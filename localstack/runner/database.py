@@ -4,16 +4,18 @@ Prints its port, and exits when its standard input closes, so that it never outl
 """
 
 import asyncio
+import functools
+import gc
 import importlib
 import json
 import sys
 import threading
+from collections import defaultdict
 
 from ministack.services import dynamodb, dynamodb_streams
 
 import loopback
-
-Reply = tuple[int, dict[str, str], bytes]
+from loopback import Reply
 
 LONG_POLL_SECONDS = 2
 OTHERS = {
@@ -23,10 +25,11 @@ OTHERS = {
     "AWSStepFunctions": "stepfunctions",
     "": "ses",  # its protocol names no target
 }
-WRITES = ("PutItem", "UpdateItem", "DeleteItem", "BatchWriteItem", "TransactWriteItems")
 
-# MiniStack's transactions are atomic only if its handlers take turns. Writers notify the waiting stream readers.
-turn = threading.Condition()
+# MiniStack's transactions are atomic only if its handlers take turns.
+turn = threading.Lock()
+# By table: what the readers of its stream wait for.
+written: defaultdict[str, threading.Condition] = defaultdict(lambda: threading.Condition(turn))
 # The others take turns on one loop: on threads, two receivers can be given the same message.
 loop = asyncio.new_event_loop()
 
@@ -49,27 +52,46 @@ def call_other(module: str, target: str, body: bytes) -> Reply:
     return reply
 
 
-def has_records(reply: Reply) -> bool:
-    return bool(json.loads(reply[2]).get("Records") != [])
+def await_record(get_records: bytes) -> None:
+    if iterator := dynamodb_streams._decode_iterator(json.loads(get_records)["ShardIterator"]):
+        table, position = iterator["t"], iterator["p"]
+        written[table].wait_for(lambda: dynamodb.stream_end_position(table) > position, LONG_POLL_SECONDS)
+
+
+def wake_stream_readers() -> None:
+    emit = dynamodb._emit_stream_event
+
+    def emit_and_wake(table: str, *change: object, **options: object) -> None:
+        emit(table, *change, **options)
+        written[table].notify_all()
+
+    dynamodb._emit_stream_event = emit_and_wake
+
+
+def check_expressions_once() -> None:
+    """A query would parse and check its condition again for each row of the partition."""
+    tokenize = dynamodb._tokenize
+    dynamodb._tokenize = functools.lru_cache(4096)(lambda expression: tuple(tokenize(expression)))
+    dynamodb._check_redundant_parens = functools.lru_cache(4096)(dynamodb._check_redundant_parens)
+    dynamodb._condition_syntax_error = functools.lru_cache(4096)(dynamodb._condition_syntax_error)
 
 
 class Handler(loopback.Handler):
-    def do_POST(self) -> None:
-        target, request = self.headers.get("X-Amz-Target", ""), self.read_body()
+    def answer(self, request: loopback.Request) -> Reply:
+        target = request.headers.get("x-amz-target", "")
         if module := OTHERS.get(target.partition(".")[0]):
-            self.reply(*call_other(module, target, request))
-            return
+            return call_other(module, target, request.body)
         with turn:
             # Streams have no long poll on AWS. Lambda's pollers ask for one at this path.
-            if self.path.startswith("/long-poll") and target.endswith(".GetRecords"):
-                turn.wait_for(lambda: has_records(call(target, request)), LONG_POLL_SECONDS)
-            reply = call(target, request)
-            if target.endswith(WRITES):
-                turn.notify_all()
-        self.reply(*reply)
+            if request.path == "/long-poll":
+                await_record(request.body)
+            return call(target, request.body)
 
 
 if __name__ == "__main__":
+    gc.set_threshold(100_000)  # rows have no cycles
+    wake_stream_readers()
+    check_expressions_once()
     threading.Thread(target=loop.run_forever, daemon=True).start()
     print(loopback.serve(Handler), flush=True)
     sys.stdin.read()

@@ -2,14 +2,15 @@
 
 import json
 import os
+from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from localstack.services.lambda_ import provider
 from localstack.services.lambda_.invocation import execution_environment, version_manager
 from localstack.services.lambda_.invocation.assignment import AssignmentService
-from localstack.services.lambda_.invocation.execution_environment import ExecutionEnvironment, InvalidStatusException
+from localstack.services.lambda_.invocation.execution_environment import ExecutionEnvironment, RuntimeStatus
 from localstack.services.lambda_.invocation.lambda_models import FunctionVersion, InvocationResult
 from localstack.services.lambda_.invocation.runtime_executor import RuntimeExecutor
 
@@ -92,24 +93,30 @@ class ProcessExecutor(RuntimeExecutor):
         pass
 
 
+# The environments that have no invocation, by version, with the last to be used at the end.
+idle: defaultdict[str, list[ExecutionEnvironment]] = defaultdict(list)
+
+
 @contextmanager
 def get_environment(
     self: AssignmentService, manager_id: str, version: FunctionVersion, _kind: str
 ) -> Iterator[ExecutionEnvironment]:
-    """Lends an idle environment or a new one. The original fails invocations that race with another's cold start."""
-    for environment in list(self.environments[manager_id].values()):
-        with suppress(InvalidStatusException):
-            environment.reserve()
-            break
-    else:
+    """Lends an idle environment or a new one.
+
+    The original fails invocations that race with another's cold start, and starts a timer's thread after each.
+    """
+    try:
+        environment = idle[manager_id].pop()
+        while environment.status == RuntimeStatus.STOPPED:  # by an update
+            environment = idle[manager_id].pop()
+    except IndexError:
         environment = self.start_environment(manager_id, version)
         environment.reserve()
         self.environments[manager_id][environment.id] = environment
     try:
         yield environment
     finally:
-        with suppress(InvalidStatusException):  # an update has stopped it
-            environment.release()
+        idle[manager_id].append(environment)
 
 
 def install(database_port: int) -> None:

@@ -1,36 +1,70 @@
-"""A small HTTP server for the stack's own processes."""
+"""A small HTTP/1.1 server for the stack's own processes. The standard one parses headers as mail, which is slow."""
 
 import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from contextlib import suppress
+from dataclasses import dataclass
+from socketserver import StreamRequestHandler, ThreadingTCPServer
+
+Reply = tuple[int, dict[str, str], bytes]
 
 
-class Handler(BaseHTTPRequestHandler):
+@dataclass
+class Request:
+    method: str
+    path: str
+    headers: dict[str, str]  # with names in lower case
+    body: bytes
+
+
+class Handler(StreamRequestHandler):
     """Keeps its connection open, and sends each reply in one write."""
 
-    protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
-    wbufsize = -1
 
-    def read_body(self) -> bytes:
-        if self.headers.get("Transfer-Encoding") != "chunked":
-            return self.rfile.read(int(self.headers.get("Content-Length", 0)))
+    def answer(self, request: Request) -> Reply | None:
+        """Returns None to close the connection."""
+        raise NotImplementedError
+
+    def handle(self) -> None:
+        with suppress(ConnectionError, EOFError):  # the client has gone, or was killed
+            while reply := self.answer(self.read_request()):
+                status, headers, body = reply
+                head = "".join(f"{name}: {value}\r\n" for name, value in headers.items())
+                self.wfile.write(f"HTTP/1.1 {status} \r\n{head}Content-Length: {len(body)}\r\n\r\n".encode() + body)
+
+    def read_request(self) -> Request:
+        method, path, _ = self.read_line().split()
+        headers = self.read_headers()
+        if headers.get("transfer-encoding") != "chunked":
+            return Request(method, path, headers, self.read(int(headers.get("content-length", 0))))
         chunks = []
-        while size := int(self.rfile.readline(), 16):
-            chunks.append(self.rfile.read(size))
-            self.rfile.readline()
-        while self.rfile.readline().strip():  # trailers
-            pass
-        return b"".join(chunks)
+        while size := int(self.read_line(), 16):
+            chunks.append(self.read(size))
+            self.read_line()
+        return Request(method, path, headers | self.read_headers(), b"".join(chunks))
 
-    def reply(self, status: int, headers: dict[str, str], body: bytes) -> None:
-        self.send_response_only(status)
-        for name, value in {**headers, "Content-Length": str(len(body))}.items():
-            self.send_header(name, value)
-        self.end_headers()
-        self.wfile.write(body)
+    def read_headers(self) -> dict[str, str]:
+        headers = {}
+        while line := self.read_line():
+            name, _, value = line.partition(":")
+            headers[name.lower()] = value.strip()
+        return headers
+
+    def read_line(self) -> str:
+        line = self.rfile.readline()
+        if not line.endswith(b"\n"):
+            raise EOFError
+        return line.decode("latin-1").rstrip()
+
+    def read(self, size: int) -> bytes:
+        data = self.rfile.read(size)
+        if len(data) < size:
+            raise EOFError
+        return data
 
 
-class Server(ThreadingHTTPServer):
+class Server(ThreadingTCPServer):
+    daemon_threads = True
     request_queue_size = 1024
 
 
@@ -38,4 +72,4 @@ def serve(handler: type[Handler]) -> int:
     """Serves in the background on a free port, which it returns."""
     server = Server(("127.0.0.1", 0), handler)
     threading.Thread(target=server.serve_forever, daemon=True).start()
-    return server.server_port
+    return server.server_address[1]

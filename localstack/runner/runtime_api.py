@@ -12,6 +12,9 @@ from pathlib import Path
 
 import loopback
 
+# A process that has had no invocation for this long is ended, as on Lambda.
+IDLE_SECONDS = 600
+
 
 @dataclass
 class Reply:
@@ -78,21 +81,23 @@ class FunctionProcess:
 
 
 class Handler(loopback.Handler):
-    def do_GET(self) -> None:
-        """Hands out the next invocation."""
-        process = processes.get(self.path.split("/")[1])
-        if process and (invocation := process.invocations.get()):
-            process.took_invocation = True
-            self.reply(200, *invocation)
-        else:
-            self.close_connection = True
-
-    def do_POST(self) -> None:
-        """Takes a response or an error."""
-        payload = self.read_body()
-        if process := processes.get(self.path.split("/")[1]):
-            process.replies.put(Reply(payload, is_error=self.path.endswith("/error")))
-        self.reply(202, {}, b"")
+    def answer(self, request: loopback.Request) -> loopback.Reply | None:
+        """Takes a response or an error, or hands out the next invocation."""
+        process = processes.get(request.path.split("/")[1])
+        if not process:
+            return None
+        if request.method == "POST":
+            process.replies.put(Reply(request.body, is_error=request.path.endswith("/error")))
+            return 202, {}, b""
+        try:
+            invocation = process.invocations.get(timeout=IDLE_SECONDS)
+        except queue.Empty:
+            process.kill()
+            return None
+        if not invocation:
+            return None
+        process.took_invocation = True
+        return 200, *invocation
 
 
 processes: dict[str, FunctionProcess] = {}

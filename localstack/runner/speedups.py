@@ -1,57 +1,35 @@
-"""Removes LocalStack's waste: timed polls, and objects that it builds again for every use."""
+"""Removes LocalStack's waste: what it builds again for every use, and what nobody reads."""
 
 import functools
+import os
+import sys
 import threading
 import time
-from typing import Any
+from pathlib import Path
 
-from localstack.aws.connect import ClientFactory, connect_to
+from localstack.aws import spec
+from localstack.aws.connect import ClientFactory
 from localstack.services.cloudformation.resource_provider import ResourceProviderExecutor
-from localstack.services.lambda_.event_source_mapping.pollers.dynamodb_poller import DynamoDBPoller
-from localstack.services.lambda_.event_source_mapping.pollers.sqs_poller import SqsPoller
 from localstack.services.lambda_.invocation import version_manager
 from localstack.services.lambda_.invocation.logs import LogHandler, LogItem
-from localstack.services.sqs.provider import SqsProvider
 from localstack.services.stepfunctions.asl.component.common.path import result_path
-from localstack.services.stepfunctions.asl.parse.asl_parser import AmazonStateLanguageParser, Preprocessor
+from localstack.services.stepfunctions.asl.component.state.state_execution.state_task.service import state_task_service
+from localstack.services.stepfunctions.asl.parse.asl_parser import AmazonStateLanguageParser
 from localstack.services.stepfunctions.asl.utils import json_path
+from localstack.utils import event_matcher
 from localstack.utils.aws.arns import parse_arn
-from localstack.utils.patch import patch
+from localstack.utils.threads import start_thread
 from moto.logs.models import logs_backends
 
 
-def wake_queue_pollers() -> None:
-    """Polls a queue the moment it has a message. Waiting takes none, so a disabled mapping stops within a second."""
-
-    @patch(SqsPoller.poll_events)
-    def poll_events(poll: Any, self: SqsPoller) -> None:
-        if not self.is_fifo_queue:
-            arn = parse_arn(self.source_arn)
-            visible = SqsProvider._require_queue(arn["account"], arn["region"], arn["resource"]).visible
-            with visible.not_empty:
-                if not visible.not_empty.wait_for(lambda: visible.queue, timeout=1):
-                    return
-        poll(self)
-
-
-def wake_stream_pollers(database_port: int) -> None:
-    """Reads streams straight from the database, which holds each poll until there is a record."""
-
-    @patch(DynamoDBPoller.__init__)
-    def init(original: Any, self: DynamoDBPoller, *args: Any, **kwargs: Any) -> None:
-        original(self, *args, **kwargs)
-        self.source_client = connect_to(endpoint_url=f"http://127.0.0.1:{database_port}/long-poll").dynamodbstreams
-
-
-def parse_workflows_once() -> None:
-    """Keeps each state machine's syntax tree. What is built from it holds an execution's state, so that is not kept."""
-    first_parse = functools.cache(AmazonStateLanguageParser.parse)
-
-    def parse(definition: str) -> tuple[Any, Any]:
-        _, tree = first_parse(definition)
-        return Preprocessor().visit(tree), tree
-
-    AmazonStateLanguageParser.parse = staticmethod(parse)
+def keep_service_catalog() -> None:
+    """Keeps the index of AWS's APIs with the installed packages. Each start would read all the APIs to make it."""
+    kept = Path(sys.prefix) / spec._get_catalog_filename()
+    if not kept.exists():
+        draft = kept.with_suffix(f".{os.getpid()}")
+        spec.build_service_index_cache(str(draft))
+        draft.replace(kept)
+    spec._get_catalog_filename = lambda: str(kept)
 
 
 def store_logs_directly() -> None:
@@ -70,19 +48,28 @@ def store_logs_directly() -> None:
     LogHandler.add_logs = add_logs
 
 
-def install(database_port: int) -> None:
-    wake_queue_pollers()
-    wake_stream_pollers(database_port)
-    parse_workflows_once()
+def install() -> None:
+    keep_service_catalog()
     store_logs_directly()
     # A resource that is not ready at once is looked at again after a whole second.
     ResourceProviderExecutor.deploy_loop = functools.partialmethod(
         ResourceProviderExecutor.deploy_loop, sleep_time=0.05, max_timeout=60
     )
+    # Each execution parses its state machine again. What is built holds none of an execution's state.
+    AmazonStateLanguageParser.parse = staticmethod(functools.cache(AmazonStateLanguageParser.parse))
     # Each parse builds the parser's tables anew.
     json_path.parse = functools.cache(json_path.parse)
     result_path.parse = functools.cache(result_path.parse)
     # Each workflow step assumes its role anew, and so builds a new client. No role is checked and none expires.
     ClientFactory.with_assumed_role = functools.cache(ClientFactory.with_assumed_role)
-    # A thread and a request for each invocation, for a figure that nobody reads. Errors are still counted.
-    version_manager.record_cw_metric_invocation = lambda **_: None
+    # A thread and a request for each invocation, for metrics that nobody reads.
+    version_manager.start_thread = lambda run, name="": None if "metric" in name else start_thread(run)
+    # Each step builds the model of its service's API again, and spells out its names.
+    task = state_task_service.StateTaskService
+    task._get_boto_operation_model = staticmethod(functools.cache(task._get_boto_operation_model))
+    state_task_service.camel_to_snake_case = functools.cache(state_task_service.camel_to_snake_case)
+    # Each event has every pattern parsed and checked again.
+    compile_pattern = functools.cache(event_matcher._event_pattern_compiler.compile_event_pattern)
+    event_matcher._event_pattern_compiler.compile_event_pattern = lambda event_pattern: (
+        compile_pattern(event_pattern) if isinstance(event_pattern, str) else event_pattern
+    )

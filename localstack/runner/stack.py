@@ -5,6 +5,7 @@ The parent passes the listening socket as descriptor 3. If standard input closes
 group also ends when that is deleted.
 """
 
+import gc
 import os
 import signal
 import socket
@@ -19,7 +20,9 @@ from twisted.internet import endpoints
 
 import bodies
 import database_proxy
+import direct
 import executor
+import pollers
 import speedups
 import stops
 import updates
@@ -65,6 +68,7 @@ def adopt_listener() -> None:
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # most of what it allocates is either freed at once or kept for good
     threading.Thread(target=follow_parent, daemon=True).start()
     threading.Thread(target=follow_lock_file, daemon=True).start()
     database_port = start_database()
@@ -72,7 +76,9 @@ def main() -> None:
     bodies.install()
     database_proxy.install(database_port)
     executor.install(database_port)
-    speedups.install(database_port)
+    pollers.install(database_port)
+    direct.install()
+    speedups.install()
     updates.install()
     stops.install()
     localstack_main.main()

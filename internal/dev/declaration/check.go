@@ -13,7 +13,6 @@ import (
 	"orderflow/flow/service"
 	"orderflow/internal/dev/machines"
 	"orderflow/internal/dev/schema"
-	"orderflow/internal/ops/ledger"
 	"orderflow/internal/runtime/clock"
 )
 
@@ -21,8 +20,7 @@ import (
 func Check(app flow.App) error {
 	services := app.Services
 	c := checker{catalogue: app.Events, holders: map[string]string{}, problems: []error{CheckAppName(app.Name)}}
-	for _, name := range []string{ledger.Relay, ledger.Auditor, "default", "resource", // these two are the CDK's, and the rest are outputs
-		"bus-name", "api-id", "api-stage", "api-url", "user-pool-id", "client-id", "login-url"} {
+	for _, name := range Reserved {
 		c.claim("name "+Pascal(name), name)
 	}
 	for _, s := range services {

@@ -27,6 +27,16 @@ var (
 
 const plainNameRule = "lower-case letters (a to z), digits and single inner hyphens, beginning with a letter"
 
+// Reserved are the names of what a stack has of its own, beside its services.
+var Reserved = []string{
+	ledger.Relay, ledger.Auditor,
+	"default", "resource", "bootstrap-version", "check-bootstrap-version", // the CDK's
+	"bus-name", "api-id", "api-stage", "api-url", "user-pool-id", "client-id", "login-url", // outputs
+}
+
+// IsPlainName reports whether a name has the form that a service's must.
+func IsPlainName(name string) bool { return plainName.MatchString(name) }
+
 // CheckAppName says why AWS would refuse an application's name, in any of the places where it is used.
 func CheckAppName(name string) error {
 	switch {

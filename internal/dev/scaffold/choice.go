@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"orderflow/internal/dev/declaration"
 	"orderflow/internal/dev/schema"
 )
 
@@ -28,14 +29,13 @@ var (
 	wordStarts = regexp.MustCompile(`([a-z0-9])([A-Z][a-z])`)
 	separators = regexp.MustCompile(`[\s_-]+`)
 	notInAName = regexp.MustCompile(`^\d+|\W`)
-	goodName   = regexp.MustCompile(`^[a-z][a-z0-9]*(-[a-z0-9]+)*$`)
 )
 
 // tidyName reads "Gift Cards", "giftCards" and "gift_cards" as gift-cards.
 func tidyName(what, typed string) (string, error) {
 	name := accents.ReplaceAllString(norm.NFD.String(strings.TrimSpace(typed)), "")
 	name = strings.ToLower(separators.ReplaceAllString(wordStarts.ReplaceAllString(name, "$1-$2"), "-"))
-	if !goodName.MatchString(name) || len(name) > maxName {
+	if !declaration.IsPlainName(name) || len(name) > maxName {
 		return "", refuse("%q cannot be the %s: use up to %d letters (a to z), digits and inner hyphens, beginning with a letter", typed, what, maxName)
 	}
 	return name, nil
@@ -43,13 +43,8 @@ func tidyName(what, typed string) (string, error) {
 
 func packageOf(name string) string { return strings.ReplaceAll(name, "-", "") }
 
-var (
-	// Beside Go's own words: what its tools treat specially, and what the list of services and a main import.
-	reservedInGo = strings.Fields("main init internal testdata vendor documentation functions service")
-	// What the stack has of its own, beside its services.
-	reservedInStack = strings.Fields(`auditor relay
-		api-id api-stage api-url client-id login-url user-pool-id bootstrap-version check-bootstrap-version`)
-)
+// reservedInGo is, beside Go's own words, what its tools treat specially, and what the list of services and a main import.
+var reservedInGo = strings.Fields("main init internal testdata vendor documentation functions service")
 
 // checkFree refuses a name that is reserved, or that a service of the checkout has.
 func checkFree(root, name string) error {
@@ -58,7 +53,7 @@ func checkFree(root, name string) error {
 	switch {
 	case token.IsKeyword(pkg) || types.Universe.Lookup(pkg) != nil || slices.Contains(reservedInGo, pkg):
 		return refuse("%s is reserved: it cannot be the name of a service's Go package", name)
-	case slices.ContainsFunc(reservedInStack, alike) || strings.HasSuffix(name, "-dlq"):
+	case slices.ContainsFunc(declaration.Reserved, alike) || strings.HasSuffix(name, "-dlq"):
 		return refuse("%s is reserved: the stack uses that name for something of its own", name)
 	}
 	entries, err := os.ReadDir(filepath.Join(root, "functions"))

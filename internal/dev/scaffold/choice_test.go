@@ -29,7 +29,7 @@ func TestUnusableNamesAreRefusedWithTheReason(t *testing.T) {
 	assert.ErrorContains(t, checkUnused(schema.Outline{Name: "hotel", Machines: []string{"check-in"}}, "checkin"), "state machine called check-in")
 	for reason, names := range map[string][]string{
 		"use up to 32 letters": {"", "../up", "a/b", "9lives", "tips-", `a"b`, "日本", strings.Repeat("a", 33)},
-		"is reserved":          {"type", "main", "string", "service", "internal", "Relay", "auditor", "rooms-dlq", "api-url"},
+		"is reserved":          {"type", "main", "string", "service", "internal", "Relay", "auditor", "rooms-dlq", "api-url", "bus-name"},
 		"exists already":       {"rooms", "ROOMS", "ro-oms"},
 	} {
 		for _, name := range names {

@@ -65,10 +65,8 @@ func Wait(ctx context.Context, l *ledger.Ledger, timeout time.Duration, report f
 		if report(rows); err != nil || !busy || time.Now().After(deadline) {
 			return all, err
 		}
-		select {
-		case <-ctx.Done():
-			return all, ctx.Err()
-		case <-time.After(pollInterval):
+		if err := ledger.Sleep(ctx, pollInterval); err != nil {
+			return all, err
 		}
 	}
 }

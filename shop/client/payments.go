@@ -14,6 +14,7 @@ const (
 	CardDeclined     = "pm_card_chargeDeclined"
 	CardChallenged   = "pm_card_authenticationRequired"
 	CardCaptureFails = "pm_card_captureFails"
+	CardRefundFails  = "pm_card_refundFail"
 )
 
 // Payment is an order's payment.

@@ -3,12 +3,11 @@ package desk
 
 import (
 	"context"
+	"encoding/json"
 
 	"orderflow/flow/stage"
-	"orderflow/flow/store"
 	"orderflow/flow/workflow"
 	"orderflow/shop"
-	"orderflow/shop/client"
 )
 
 // Retry is what was done for one order. With no executions and no error, nothing of it was stuck.
@@ -35,12 +34,22 @@ func SetIntake(ctx context.Context, s *stage.Stage, paused bool) (intake Intake,
 	return intake, err
 }
 
-// FindOrders returns a page of orders. It takes AWS credentials where the API would take an admin's token.
-func FindOrders(ctx context.Context, s *stage.Stage, search shop.Search) (page store.Page[client.Order], err error) {
-	search.OrderID = shop.ID(search.OrderID)
-	err = s.Invoke(ctx, Orders, shop.StepFind, search, &page)
-	return page, err
-}
-
 // Orders is the service that takes the commands, and whose log holds the sales.
 const Orders = "orders"
+
+// ask invokes a [shop.OperatorStep]. Its refusal is an *api.Problem, as the API's would be.
+func ask[Out any](ctx context.Context, s *stage.Stage, step string, input any) (out Out, err error) {
+	var result json.RawMessage
+	if err := s.Invoke(ctx, Orders, step, input, &result); err != nil {
+		return out, err
+	}
+	var refusal shop.Refusal
+	if err := json.Unmarshal(result, &refusal); err != nil {
+		return out, err
+	}
+	if refusal.Refused != nil {
+		return out, refusal.Refused
+	}
+	err = json.Unmarshal(result, &out)
+	return out, err
+}

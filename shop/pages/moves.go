@@ -15,7 +15,7 @@ import (
 
 // makeMove does what a button of the playground says, as the person whose button it is.
 func makeMove(ctx context.Context, r console.Request) (console.Reply, error) {
-	o, err := findOrder(ctx, r.Stage, r.PathValue("order_id"))
+	o, err := describe(ctx, r.Stage, trailOf(r))
 	if err != nil {
 		return console.Reply{}, err
 	}

@@ -10,7 +10,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"orderflow/shop"
-	"orderflow/shop/client"
 	"orderflow/shop/desk"
 )
 
@@ -26,7 +25,7 @@ type overviewPage struct {
 	Sales   *sales
 	Depth   stage.Depth
 	Intake  desk.Intake
-	Orders  []client.Order
+	Orders  orderList
 	Local   bool
 }
 
@@ -47,7 +46,7 @@ func overview(ctx context.Context, r console.Request) (console.Reply, error) {
 	})
 	reads.Go(func() error {
 		found, err := desk.FindOrders(ctx, r.Stage, shop.Search{Limit: 6})
-		page.Orders = found.Items
+		page.Orders.Items = found.Items
 		return err
 	})
 	answer := console.Reply{Title: "Overview", Template: "sales.html", Data: &page}

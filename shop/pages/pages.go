@@ -1,10 +1,12 @@
-// Package pages is the food backend's part of the console: the sales, the orders and the playground.
+// Package pages is the food backend's part of the console: the sales, support's work on orders, and the playground.
 package pages
 
 import (
 	"embed"
 	"html/template"
+	"net/http"
 
+	"orderflow/flow/api"
 	"orderflow/flow/console"
 	"orderflow/shop/money"
 )
@@ -23,6 +25,14 @@ func All() console.Pages {
 			"GET /{$}":               overview,
 			"GET /orders":            orders,
 			"GET /orders/{order_id}": order,
+
+			"GET /orders/{order_id}/details":              details,
+			"GET /orders/{order_id}/invoice":              invoice,
+			"POST /orders/{order_id}/cancel":              cancel,
+			"GET /orders/{order_id}/refund":               refundForm,
+			"POST /orders/{order_id}/refund":              refund,
+			"GET /orders/{order_id}/refunds/{refund_id}":  resolveForm,
+			"POST /orders/{order_id}/refunds/{refund_id}": resolve,
 		},
 		LocalRoutes: map[string]console.Handler{
 			"GET /playground":                    playground,
@@ -33,12 +43,19 @@ func All() console.Pages {
 		Tabs:      []console.Tab{{Path: "/orders", Label: "Orders"}, {Path: "/playground", Label: "Playground", Local: true}},
 		Stories:   "/orders/",
 		Templates: templates,
-		Funcs:     template.FuncMap{"money": money.Format, "times": func(a, b int64) int64 { return a * b }},
-		CSS:       css,
+		Funcs: template.FuncMap{
+			"money": money.Format, "person": person, "standing": refundStanding, "off": isOff, "minus": func(a, b int64) int64 { return a - b },
+		},
+		CSS: css,
 		Tones: map[string]console.Tone{
 			"delivered": console.Good, "ready": console.Good,
 			"awaiting_payment": console.Waiting, "awaiting_restaurant": console.Waiting, "open": console.Waiting, "scheduled": console.Waiting,
 			"cancelled": console.Over, "rejected": console.Over, "undelivered": console.Over,
 		},
 	}
+}
+
+// refuse turns down what was typed, as a service would.
+func refuse(format string, args ...any) error {
+	return api.NewProblem(http.StatusUnprocessableEntity, "refused", format, args...)
 }

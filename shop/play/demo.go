@@ -18,11 +18,17 @@ var (
 		Pickup: new(true), PricesIncludeTax: new(true), Hours: []events.Span{}, ClosedOn: []string{}, Zones: []events.Zone{},
 	}
 	sampleDishes = []client.Dish{
-		{DishID: "d-5", Name: "Margherita", PriceMinor: 1150, Available: new(true)},
+		{DishID: "d-5", Name: "Margherita", PriceMinor: 1150, Available: new(true), OptionGroups: []client.OptionGroup{
+			{ID: "size", Name: "Size", Max: 1, Options: []client.DishOption{{ID: "large", Name: "Large", PriceMinor: 300}}},
+			{ID: "extras", Name: "Extras", Max: 3, Options: []client.DishOption{
+				{ID: "buffalo", Name: "Buffalo mozzarella", PriceMinor: 200}, {ID: "olives", Name: "Olives", PriceMinor: 100}, {ID: "chilli", Name: "Chilli oil"},
+			}},
+		}},
 		{DishID: "d-6", Name: "Risotto ai funghi", PriceMinor: 1400, Available: new(true)},
 		{DishID: "d-7", Name: "Tiramisù", PriceMinor: 650, Available: new(true)},
 	}
-	scenes = []struct {
+	samplePromotion = client.Promotion{Code: "WELCOME10", PercentOff: 10}
+	scenes          = []struct {
 		name, summary, customerID, card string
 		plot                            plot
 	}{
@@ -72,6 +78,9 @@ func LoadSample(ctx context.Context, admin client.Client) (string, error) {
 
 func (c cast) loadSample(ctx context.Context) error {
 	if err := c.kitchen.DeleteStock(ctx, sampleRestaurant.RestaurantID, sampleDishes[0].DishID); err != nil {
+		return err
+	}
+	if _, err := c.kitchen.PutPromotion(ctx, sampleRestaurant.RestaurantID, samplePromotion); err != nil {
 		return err
 	}
 	return c.putMenu(ctx, sampleRestaurant, sampleDishes...)

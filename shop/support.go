@@ -22,6 +22,21 @@ const (
 // StepPayment is the step of payments that takes an OrderRef, and returns its payment or null. Only orders invokes it.
 const StepPayment = "ReadPayment"
 
+// StepNames is the step of restaurants that takes a NamesAfter, and returns a page of RestaurantName.
+const StepNames = "ListRestaurantNames"
+
+// NamesAfter has the cursor of the page before, if any.
+type NamesAfter struct {
+	Cursor string `json:"cursor,omitempty"`
+}
+
+// RestaurantName is what tells one restaurant from another.
+type RestaurantName struct {
+	RestaurantID string `json:"restaurant_id"`
+	Name         string `json:"name"`
+	Address      string `json:"address,omitempty"`
+}
+
 // Act names an order, and the person who acts on it with AWS credentials.
 type Act struct {
 	OrderID  string `json:"order_id"`

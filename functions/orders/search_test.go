@@ -111,7 +111,10 @@ func TestWhatIsSearchedForIsInNoLogErrorCursorOrKey(t *testing.T) {
 		}
 	}
 	seen.WriteString(s.Request(admin, "GET /orders?email=lovelace", nil).Expect(http.StatusUnprocessableEntity).Body)
-	assert.NotEmpty(t, s.Step(shop.StepFind, shop.Search{Email: "lovelace", Phone: "02079460123"}, nil))
+	var answer shop.Refusal
+	require.Empty(t, s.Step(shop.StepFind, shop.Search{Email: "lovelace", Phone: "02079460123"}, &answer))
+	require.NotNil(t, answer.Refused)
+	seen.WriteString(answer.Refused.Detail)
 	for _, row := range s.Rows() {
 		fmt.Fprint(&seen, row["pk"], row["sk"])
 	}

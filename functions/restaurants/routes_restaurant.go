@@ -9,9 +9,17 @@ import (
 	"orderflow/shop"
 )
 
+var everyRestaurant = store.Query{Index: listIndex, Partitions: []string{restaurantsPartition}}
+
 func listRestaurants(ctx context.Context, table *store.Table, in *api.Paging) (store.Page[Restaurant], error) {
-	query, now := store.Query{Index: listIndex, Partitions: []string{restaurantsPartition}}, table.Now()
-	return api.List(ctx, table, query, *in, func(r *restaurant) (Restaurant, bool) { return r.viewAt(now), true })
+	now := table.Now()
+	return api.List(ctx, table, everyRestaurant, *in, func(r *restaurant) (Restaurant, bool) { return r.viewAt(now), true })
+}
+
+func listNames(ctx context.Context, table *store.Table, in shop.NamesAfter) (store.Page[shop.RestaurantName], error) {
+	return api.List(ctx, table, everyRestaurant, api.Paging{Limit: 1000, Cursor: in.Cursor}, func(r *restaurant) (shop.RestaurantName, bool) {
+		return shop.RestaurantName{RestaurantID: r.RestaurantID, Name: r.Name, Address: r.Address}, true
+	})
 }
 
 func readRestaurant(ctx context.Context, table *store.Table, id string) (*restaurant, error) {

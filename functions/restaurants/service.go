@@ -8,6 +8,7 @@ import (
 	"orderflow/flow/service"
 	"orderflow/flow/store"
 	"orderflow/flow/workflow"
+	"orderflow/shop"
 )
 
 // listIndex lists the restaurants, and each one's tickets by status.
@@ -28,7 +29,9 @@ func Service() service.Definition {
 			// An admin can complete a job that was never picked up.
 			inbox.On(noteFoodLeft[events.DeliveryPickedUp]), inbox.On(noteFoodLeft[events.OrderDelivered]),
 		},
-		Steps: []workflow.Step{workflow.Handle("WithdrawTicket", withdrawTicket), workflow.HandleEffect("CheckTicket", checkTicket)},
+		Steps: []workflow.Step{
+			workflow.Handle("WithdrawTicket", withdrawTicket), workflow.HandleEffect("CheckTicket", checkTicket), workflow.HandleEffect(shop.StepNames, listNames),
+		},
 		Publishes: []events.Event{
 			events.RestaurantUpdated{}, events.DishUpdated{}, events.DishPriceChanged{}, events.DishRemoved{},
 			events.TicketAccepted{}, events.TicketRejected{}, events.TicketReady{},

@@ -2,6 +2,7 @@ package pages
 
 import (
 	"fmt"
+	"path"
 	"strings"
 
 	"orderflow/events"
@@ -111,10 +112,10 @@ func refundStanding(r desk.Refund) standing {
 	return standing{"Under way", console.Waiting, ""}
 }
 
-// person names an operator, or the subject of a token.
-func person(recorded string) string {
+// who names an operator, by the last part of their ARN, or else the subject of a token.
+func who(recorded string) string {
 	if name, is := strings.CutPrefix(recorded, shop.OperatorPrefix); is {
-		return name
+		return path.Base(name)
 	}
 	return recorded + " (through the API)"
 }

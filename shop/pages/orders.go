@@ -38,7 +38,7 @@ type ordersPage struct {
 
 	// One of these stands in place of the orders.
 	Refusal     string
-	Restaurants []client.Restaurant // the first of those that a name matches
+	Restaurants []shop.RestaurantName // the first of those that a name matches
 	Matches     int
 }
 
@@ -89,14 +89,14 @@ func orders(ctx context.Context, r console.Request) (console.Reply, error) {
 // findRestaurant returns the address of the search by ID, if the name is of one restaurant. A live page then lists them no more.
 func (p *ordersPage) findRestaurant(ctx context.Context, on *stage.Stage) (address string, err error) {
 	name := p.Query.Get("restaurant")
-	all, err := client.List[client.Restaurant](ctx, client.Client(on.API()), "GET /restaurants?limit=1000")
+	all, err := desk.Restaurants(ctx, on)
 	if err != nil {
 		return "", err
 	}
-	if slices.ContainsFunc(all, func(one client.Restaurant) bool { return one.RestaurantID == name }) {
+	if slices.ContainsFunc(all, func(one shop.RestaurantName) bool { return one.RestaurantID == name }) {
 		return p.With("restaurant_id", name), nil
 	}
-	found := slices.DeleteFunc(all, func(one client.Restaurant) bool {
+	found := slices.DeleteFunc(all, func(one shop.RestaurantName) bool {
 		return !typed.NameMatches(one.Name, name) && !strings.EqualFold(one.RestaurantID, name)
 	})
 	switch len(found) {
@@ -105,7 +105,7 @@ func (p *ordersPage) findRestaurant(ctx context.Context, on *stage.Stage) (addre
 	case 1:
 		return p.With("restaurant_id", found[0].RestaurantID), nil
 	}
-	slices.SortStableFunc(found, func(a, b client.Restaurant) int { return len(a.Name) - len(b.Name) }) // the nearest first
+	slices.SortStableFunc(found, func(a, b shop.RestaurantName) int { return len(a.Name) - len(b.Name) }) // the nearest first
 	p.Restaurants, p.Matches = found[:min(len(found), restaurantsShown)], len(found)
 	return "", nil
 }

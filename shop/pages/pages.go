@@ -44,7 +44,7 @@ func All() console.Pages {
 		Stories:   "/orders/",
 		Templates: templates,
 		Funcs: template.FuncMap{
-			"money": money.Format, "person": person, "standing": refundStanding, "off": isOff, "minus": func(a, b int64) int64 { return a - b },
+			"money": money.Format, "who": who, "standing": refundStanding, "off": isOff, "minus": func(a, b int64) int64 { return a - b },
 		},
 		CSS: css,
 		Tones: map[string]console.Tone{

@@ -48,7 +48,7 @@ func refund(ctx context.Context, r console.Request) (console.Reply, error) {
 	case err != nil:
 		return console.Reply{}, err
 	case made.Repeated:
-		done.Notice = console.UnderWay("%s has already made this refund of %s. Nothing more was refunded.", person(made.RequestedBy), amount)
+		done.Notice = console.UnderWay("%s has already made this refund of %s. Nothing more was refunded.", who(made.RequestedBy), amount)
 	case !r.Confirmed:
 		return console.Ask(d.askToRefund(made)), nil
 	default:

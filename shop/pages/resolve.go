@@ -56,7 +56,7 @@ func resolve(ctx context.Context, r console.Request) (console.Reply, error) {
 	}
 	switch {
 	case page.Refund.ResolvedBy != "":
-		done.Notice = console.UnderWay("%s has already resolved this refund. Nothing was changed.", person(page.Refund.ResolvedBy))
+		done.Notice = console.UnderWay("%s has already resolved this refund. Nothing was changed.", who(page.Refund.ResolvedBy))
 		return done, nil
 	case resolution.Note == "":
 		return console.Reply{}, refuse("write a note of what happened")

@@ -14,8 +14,7 @@ import (
 	"strings"
 	"time"
 
-	tracepb "go.opentelemetry.io/proto/otlp/trace/v1"
-	"google.golang.org/protobuf/proto"
+	sdktrace "go.opentelemetry.io/otel/sdk/trace"
 
 	"orderflow/internal/runtime/names"
 )
@@ -52,19 +51,14 @@ func destination() *collector {
 	return nil
 }
 
-func (*collector) Start(context.Context) error { return nil }
-func (*collector) Stop(context.Context) error  { return nil }
+func (*collector) Shutdown(context.Context) error { return nil }
 
-func (c *collector) UploadTraces(ctx context.Context, spans []*tracepb.ResourceSpans) error {
-	if time.Now().Before(c.retryAt) {
+func (c *collector) ExportSpans(ctx context.Context, spans []sdktrace.ReadOnlySpan) error {
+	if len(spans) == 0 || time.Now().Before(c.retryAt) {
 		return nil
 	}
-	// On the wire this is an ExportTraceServiceRequest.
-	encoded, err := proto.Marshal(&tracepb.TracesData{ResourceSpans: spans})
+	err := c.send(ctx, encodeSpans(spans))
 	if err != nil {
-		return err
-	}
-	if err = c.send(ctx, encoded); err != nil {
 		c.retryAt = time.Now().Add(rest)
 	}
 	return err

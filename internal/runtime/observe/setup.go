@@ -10,7 +10,6 @@ import (
 
 	"go.opentelemetry.io/otel"
 	"go.opentelemetry.io/otel/attribute"
-	"go.opentelemetry.io/otel/exporters/otlp/otlptrace"
 	"go.opentelemetry.io/otel/sdk/resource"
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
 	"go.opentelemetry.io/otel/trace"
@@ -50,7 +49,7 @@ func newProvider(service string) *sdktrace.TracerProvider {
 	if to.billed && os.Getenv("OTEL_TRACES_SAMPLER") == "" {
 		options = append(options, sdktrace.WithSampler(thrifty()))
 	}
-	return sdktrace.NewTracerProvider(append(options, sdktrace.WithBatcher(otlptrace.NewUnstarted(to),
+	return sdktrace.NewTracerProvider(append(options, sdktrace.WithBatcher(to,
 		sdktrace.WithMaxExportBatchSize(to.batch), sdktrace.WithExportTimeout(exportTimeout),
 		sdktrace.WithBatchTimeout(time.Hour), // never by the clock: an export must not be under way when Lambda freezes
 	))...)

@@ -19,7 +19,7 @@ func Start(ctx context.Context, name string, kind trace.SpanKind, traceparent st
 // End finishes a span, as failed if err is set.
 func End(span trace.Span, err error) {
 	if err != nil {
-		// Short, so that a batch fits its datagram, and valid, since one bad byte would fail the batch's encoding.
+		// Short, so that a batch fits its datagram, and with no half of a character at its end.
 		const maxBytes = 500
 		text := err.Error()
 		span.SetStatus(codes.Error, strings.ToValidUTF8(text[:min(len(text), maxBytes)], ""))

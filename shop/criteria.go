@@ -3,6 +3,7 @@ package shop
 import (
 	"regexp"
 	"strings"
+	"sync"
 
 	"orderflow/flow/api"
 	"orderflow/shop/period"
@@ -17,12 +18,12 @@ type Criteria struct {
 }
 
 // mailAddress also finds one as it is copied from a mail program: Ada <ada@example.com>, or mailto:ada@example.com.
-var mailAddress = regexp.MustCompile(`^(?:[^<>]*<)?(?i:mailto:)?([^<>@]+@[^<>@\s]+)>?$`)
+var mailAddress = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:[^<>]*<)?(?i:mailto:)?([^<>@]+@[^<>@\s]+)>?$`) })
 
 // Criteria reads a search. Its refusals never repeat what was typed, since they may be logged.
 func (s Search) Criteria() (c Criteria, err error) {
 	if s.Email != "" {
-		found := mailAddress.FindStringSubmatch(strings.TrimSpace(s.Email))
+		found := mailAddress().FindStringSubmatch(strings.TrimSpace(s.Email))
 		if found == nil {
 			return c, api.Invalid("email", "invalid_request", "expected one whole mail address")
 		}

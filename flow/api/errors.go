@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -15,7 +16,7 @@ import (
 	"orderflow/flow/store"
 )
 
-var missingField = regexp.MustCompile(`^expected required property (\w+) to be present$`)
+var missingField = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^expected required property (\w+) to be present$`) })
 
 // maxFieldErrors keeps the reply to a thoroughly wrong body small.
 const maxFieldErrors = 20
@@ -37,7 +38,7 @@ func fromValidation(refusal *huma.ErrorModel) *Problem {
 			continue
 		}
 		location, message := detail.Location, detail.Message
-		if missing := missingField.FindStringSubmatch(message); missing != nil {
+		if missing := missingField().FindStringSubmatch(message); missing != nil {
 			location, message = location+"."+missing[1], "is required"
 		}
 		if _, field, inside := strings.Cut(location, "."); inside {

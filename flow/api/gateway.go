@@ -153,7 +153,7 @@ func addressOf(sent string) *url.URL {
 type recorder struct {
 	header http.Header
 	status int
-	body   bytes.Buffer
+	body   strings.Builder
 }
 
 func (r *recorder) Header() http.Header         { return r.header }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
@@ -66,7 +67,7 @@ func (inside) Describe(routes []Route) *huma.OpenAPI {
 	return document
 }
 
-var word = regexp.MustCompile(`[A-Za-z0-9]+`)
+var word = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[A-Za-z0-9]+`) })
 
 // operationID follows from the route alone, so that rewording a summary renames nothing in a generated client:
 // GET /bookings/{booking_id} is getBookingsByBookingId.
@@ -76,15 +77,15 @@ func (o Op) operationID() string {
 
 func camel(text string) string {
 	var b strings.Builder
-	for _, w := range word.FindAllString(text, -1) {
+	for _, w := range word().FindAllString(text, -1) {
 		b.WriteString(strings.ToUpper(w[:1]) + w[1:])
 	}
 	return b.String()
 }
 
 var (
-	servicePackage = regexp.MustCompile(`functions/([\w-]+)`)
-	otherPackage   = regexp.MustCompile(`[\w./-]+\.`)
+	servicePackage = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`functions/([\w-]+)`) })
+	otherPackage   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\w./-]+\.`) })
 )
 
 // schemaName puts a service's name before its types', since two services may use the same one: bookings.Booking.
@@ -99,8 +100,8 @@ func schemaName(t reflect.Type, hint string) string {
 		return camel(hint)
 	}
 	// A generic type belongs with its argument: Page[bookings.Booking] is bookings.PageBooking.
-	name := camel(otherPackage.ReplaceAllString(t.Name(), ""))
-	if service := servicePackage.FindStringSubmatch(t.PkgPath() + " " + t.Name()); service != nil {
+	name := camel(otherPackage().ReplaceAllString(t.Name(), ""))
+	if service := servicePackage().FindStringSubmatch(t.PkgPath() + " " + t.Name()); service != nil {
 		return service[1] + "." + name
 	}
 	return name

@@ -125,16 +125,18 @@ func registrar[In, Out any](op Op, serve func(context.Context, *store.Table, *In
 		document := api.OpenAPI()
 		s := spec{schemas: document.Components.Schemas}
 		document.OnAddOperation = []huma.AddOpFunc{func(_ *huma.OpenAPI, added *huma.Operation) { s.Operation = added }}
-		operation.Responses = map[string]*huma.Response{
-			strconv.Itoa(operation.DefaultStatus): {Content: contentOf[Out](op, s.schemas, operation.OperationID+"Response")},
-			"default":                             {}, // with a default, huma adds no schema of its own errors
+		success := &huma.Response{}
+		if operation.Metadata[hidesReply] != true {
+			success.Content = contentOf[Out](op, s.schemas, operation.OperationID+"Response")
 		}
+		// With a default, huma adds no schema of its own errors.
+		operation.Responses = map[string]*huma.Response{strconv.Itoa(operation.DefaultStatus): success, "default": {}}
 		huma.Register(api, operation, func(ctx context.Context, in *In) (*wire, error) {
 			r, err := serve(ctx, table, in)
 			if err != nil {
 				return nil, asProblem(ctx, err)
 			}
-			return r.wire(), nil
+			return r.wire(op.Status), nil
 		})
 		return s
 	}

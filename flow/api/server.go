@@ -21,12 +21,10 @@ func newHandler(routes []Route, table *store.Table, verifier *bearer.Verifier) h
 	mux := http.NewServeMux()
 	allowed := map[string][]string{}
 	for _, route := range routes {
-		// Built at its first request, so that a cold start pays for one route's schemas.
-		handler := sync.OnceValue(func() http.Handler { return route.handler(table, verifier) })
-		mux.HandleFunc(route.Route, func(w http.ResponseWriter, r *http.Request) { handler().ServeHTTP(w, r) })
+		mux.Handle(route.Route, lazily(func() http.Handler { return route.handler(table, verifier) }))
 		allowed[route.Path()] = append(allowed[route.Path()], route.Method())
 	}
-	mux.Handle("/", refuse(allowed))
+	mux.Handle("/", lazily(func() http.Handler { return refuse(allowed) }))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var err error
 		defer func() {
@@ -41,10 +39,17 @@ func newHandler(routes []Route, table *store.Table, verifier *bearer.Verifier) h
 	})
 }
 
+// lazily builds a handler at its first request, so that a cold start pays for one route's schemas.
+func lazily(build func() http.Handler) http.Handler {
+	handler := sync.OnceValue(build)
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { handler().ServeHTTP(w, r) })
+}
+
 func (r Route) handler(table *store.Table, verifier *bearer.Verifier) http.Handler {
 	mux, operation := http.NewServeMux(), r.operation()
 	g := &gate{route: r, verifier: verifier}
 	operation.Middlewares = huma.Middlewares{g.serve}
+	operation.Metadata[hidesReply] = r.Method() != http.MethodPut // see readOnlyFields
 	g.spec = r.register(humago.New(mux, huma.Config{
 		OpenAPI:       &huma.OpenAPI{OpenAPI: "3.1.0", Info: &huma.Info{}},
 		Formats:       huma.DefaultFormats,

@@ -10,8 +10,11 @@ import (
 
 const jsonType = "application/json"
 
-// readsOnly names the metadata that says whether an operation changes nothing.
-const readsOnly = "readsOnly"
+// The metadata of an operation.
+const (
+	readsOnly  = "readsOnly"  // it changes nothing
+	hidesReply = "hidesReply" // nothing needs the schema of its reply, which a cold start would wait for
+)
 
 // The formats that change how text is read, as in `format:"multiline"`.
 const (

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"mime"
+	"net/http"
 	"reflect"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -39,20 +40,23 @@ func (Text) jsonType() reflect.Type      { return nil }
 func (t TextOr[T]) choose() (*Text, any) { return t.Text, t.JSON }
 func (TextOr[T]) jsonType() reflect.Type { return reflect.TypeFor[T]() }
 
-// wire is a success as huma writes it. It sends a Body of bytes as it is.
+// wire is a success as huma writes it, with a body that is already encoded.
 type wire struct {
 	Location    string `header:"Location" hidden:"true"`
 	ContentType string `header:"Content-Type" hidden:"true"`
 	Disposition string `header:"Content-Disposition" hidden:"true"`
 	Policy      string `header:"Content-Security-Policy" hidden:"true"`
-	Body        any
+	Body        []byte
 }
 
-func (r *reply) wire() *wire {
-	if r.text != nil {
+func (r *reply) wire(status int) *wire {
+	switch {
+	case r.text != nil:
 		return r.text
+	case status == http.StatusNoContent:
+		return &wire{Location: r.Location, ContentType: jsonType}
 	}
-	return &wire{Location: r.Location, Body: r.Body}
+	return &wire{Location: r.Location, ContentType: jsonType, Body: append(r.Body, '\n')}
 }
 
 func (o Op) textReply(text *Text) (*reply, error) {

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"net/http"
 	"regexp"
+	"sync"
 	"time"
 
 	"orderflow/events"
@@ -69,7 +70,7 @@ func (p *promotion) view() promotionView {
 	return view
 }
 
-var codeText = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN._-]*$`)
+var codeText = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\pN][\pL\pM\pN._-]*$`) })
 
 type putPromotionInput struct {
 	PromotionPath
@@ -78,7 +79,7 @@ type putPromotionInput struct {
 
 func putPromotion(ctx context.Context, tx *store.Tx, in *putPromotionInput) (view promotionView, err error) {
 	restaurantID, code := string(in.RestaurantID), foldCode(in.Code)
-	if !codeText.MatchString(code) {
+	if !codeText().MatchString(code) {
 		return view, api.Invalid("code", "invalid_request", "expected letters, digits, dots, hyphens or underscores, beginning with a letter or digit")
 	}
 	if err := tx.Prefetch(ctx, in.key(), restaurantKey(restaurantID)); err != nil {

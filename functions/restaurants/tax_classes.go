@@ -6,6 +6,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"sync"
 	"unicode/utf8"
 
 	"orderflow/flow/api"
@@ -14,7 +15,7 @@ import (
 )
 
 // The length is tested apart: a counted repeat of these classes takes megabytes to compile, at each cold start.
-var className = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN ._-]*$`)
+var className = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\pN][\pL\pM\pN ._-]*$`) })
 
 const maxClassRunes = 64
 
@@ -23,7 +24,7 @@ func tidyRates(given map[string]float64) (map[string]float64, error) {
 		return nil, nil
 	}
 	for _, class := range slices.Sorted(maps.Keys(given)) {
-		if !className.MatchString(class) || utf8.RuneCountInString(class) > maxClassRunes {
+		if !className().MatchString(class) || utf8.RuneCountInString(class) > maxClassRunes {
 			return nil, api.Invalid("tax_rates", "invalid_tax_rate", "a class's name is 1 to 64 letters, digits, spaces, dots, hyphens or underscores")
 		}
 		if _, err := tax.FromPercent(given[class]); err != nil {

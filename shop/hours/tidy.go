@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"orderflow/events"
@@ -47,13 +48,13 @@ func Tidy(typed []events.Span) (spans []events.Span, err error) {
 	return spans, nil
 }
 
-var gapBeforeLetter = regexp.MustCompile(`[\s\pZ]+(\pL)`)
+var gapBeforeLetter = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\s\pZ]+(\pL)`) })
 
 var timeLayouts = []string{"15:04", "15.04", "15h04", "15h", "15", "15:04:05", "3:04pm", "3.04pm", "3pm"}
 
 // timeOfDay returns HH:MM, or nothing for what is not a whole minute of a day.
 func timeOfDay(typed string) string {
-	text := strings.ToLower(gapBeforeLetter.ReplaceAllString(strings.TrimSpace(typed), "$1"))
+	text := strings.ToLower(gapBeforeLetter().ReplaceAllString(strings.TrimSpace(typed), "$1"))
 	if rest, late := strings.CutPrefix(text, "24"); late && timeOfDay("00"+rest) == midnight && !strings.HasSuffix(rest, "m") {
 		return endOfDay
 	}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"regexp"
 	"strings"
+	"sync"
 	"time"
 
 	"orderflow/flow/api"
@@ -18,7 +19,9 @@ var (
 	days   = []string{"2006-1-2", "2006/1/2", "2006.1.2", "20060102", "2 Jan 2006", "2 January 2006", "Jan 2 2006", "January 2 2006"}
 	months = []string{"2006-1", "2006/1", "1/2006", "Jan 2006", "January 2006"}
 
-	instant = regexp.MustCompile(`^(\d{4}-\d\d?-\d\d?)[T ](\d\d?:\d\d)(:\d\d(?:\.\d+)?)?(?: ?(?:Z|UTC)|(?: ?([+-])| )(\d\d):?(\d\d)?)?$`)
+	instant = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(\d{4}-\d\d?-\d\d?)[T ](\d\d?:\d\d)(:\d\d(?:\.\d+)?)?(?: ?(?:Z|UTC)|(?: ?([+-])| )(\d\d):?(\d\d)?)?$`)
+	})
 )
 
 // OfInstants reads dates, months and instants. What names no offset is in UTC.
@@ -98,7 +101,7 @@ func whole(text string, layouts []string, months, days int) (Period, bool) {
 
 // moment takes a space for an offset's plus sign, since a URL turns one into the other.
 func moment(text string) (time.Time, bool) {
-	m := instant.FindStringSubmatch(text)
+	m := instant().FindStringSubmatch(text)
 	if m == nil {
 		return time.Time{}, false
 	}

@@ -7,6 +7,7 @@ package phone
 import (
 	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 )
 
@@ -23,14 +24,16 @@ type Number struct {
 
 var (
 	// The first number of a text. It ends at a word, such as "ext" or "or", or at a comma.
-	firstNumber = regexp.MustCompile(`\+?[\s(]*\d[\d\s().\-/]*`)
+	firstNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\+?[\s(]*\d[\d\s().\-/]*`) })
 	// Country codes have one, two or three digits, and none begins with another.
-	countryCode = regexp.MustCompile(`^(?:[17]|2[07]|3[0-469]|4[013-9]|5[1-8]|6[0-6]|8[1246]|9[0-58]|\d{3})`)
+	countryCode = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(?:[17]|2[07]|3[0-469]|4[013-9]|5[1-8]|6[0-6]|8[1246]|9[0-58]|\d{3})`)
+	})
 )
 
 // Parse reads a number in any spacing and in any script's digits. It reports false if there are too few digits.
 func Parse(typed string) (Number, bool) {
-	written := firstNumber.FindString(strings.Map(plain, typed))
+	written := firstNumber().FindString(strings.Map(plain, typed))
 	digits := strings.Map(func(r rune) rune {
 		if unicode.IsDigit(r) {
 			return r
@@ -69,7 +72,7 @@ func plain(r rune) rune {
 }
 
 func split(digits string) Number {
-	country := countryCode.FindString(digits)
+	country := countryCode().FindString(digits)
 	return Number{country: country, national: strings.TrimLeft(digits[len(country):], "0")} // as in +44 (0)20
 }
 

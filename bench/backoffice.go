@@ -1,27 +1,6 @@
 package main
 
-import (
-	"orderflow/flow/event"
-	"orderflow/internal/runtime/clock"
-	"orderflow/internal/runtime/layout"
-	"orderflow/shop/documents"
-)
-
-// migrate runs the migrations, without which the searches are refused. They scan, and are no part of the tour.
-func (t *tour) migrate() {
-	for _, d := range t.services {
-		payloads := []any{clock.Invocation{Tick: &clock.Request{Migrate: true}}}
-		for i := 0; i < len(payloads) && len(d.Background) > 0; i++ {
-			for _, call := range t.record(d.Name, "migration", payloads[i]).calls {
-				for _, w := range call.writes() {
-					if call.succeeded() && w.Item.isEvent() {
-						payloads = append(payloads, queueBatch([]event.Envelope{decode[event.Envelope]([]byte(w.Item.text(layout.AttrEnvelope)))}))
-					}
-				}
-			}
-		}
-	}
-}
+import "orderflow/shop/documents"
 
 func (t *tour) useBackOffice(o order) {
 	for _, list := range []string{

@@ -1,20 +1,30 @@
 package main
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 )
 
-func TestTheTourRunsAndCanBePlayedAgainAndMetered(t *testing.T) {
+func TestEveryCommandIsTimed(t *testing.T) {
+	if testing.Short() {
+		t.Skip("links the CLI")
+	}
+	assert.Empty(t, untimedCommands(t.Context(), buildCLI(t.Context(), "..", t.TempDir())))
+}
+
+func TestTheTourReachesEveryHandlerAndCanBePlayedAgainAndMetered(t *testing.T) {
 	if testing.Short() {
 		t.Skip("needs DynamoDB")
 	}
 	l := newLab(t.Context(), "..", t.TempDir())
 	defer l.close()
 	tour := newTour(l, small).run()
+	assert.Empty(t, unrecorded(tour.recordings))
 
-	for _, r := range append(recordPeers(l, tour.find("loyalty", "OrderDelivered")), tour.recordings...) {
+	rivals := append(recordLoyaltyPeers(l, tour.find("loyalty", "OrderDelivered")), recordOrdersPeer(l, tour.find("orders", "TicketAccepted")))
+	for _, r := range slices.Concat(rivals, tour.recordings, newTour(l, alone).reachKitchen()) {
 		_, calls := r.play(l, l.process(r.function), 0)
 		assert.NotEmpty(t, calls, "%s, %s", r.function, r.name)
 	}

@@ -1,74 +1,140 @@
 package main
 
 import (
-	"context"
-	"crypto/rand"
+	"bufio"
+	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
+	"time"
 
-	"orderflow/events"
-	"orderflow/flow/event"
 	"orderflow/flow/servicetest/faultproxy"
-	"orderflow/flow/store"
 	child "orderflow/internal/dev/process"
-	"orderflow/internal/runtime/message"
-	"orderflow/internal/runtime/private"
 	"orderflow/localstack"
-	"orderflow/shop/shoptest"
 )
 
-// timeCommands runs the CLI through a proxy, with one parked event and then with 5,000.
-func (s *site) timeCommands(scratch, orderID string) {
-	cli, home := filepath.Join(scratch, "orderflow"), filepath.Join(scratch, "proxied")
-	check(child.Run(child.New(s.ctx, s.options.Source, nil, "go", "build", "-o", cli, "./cmd/orderflow")))
-	proxy := faultproxy.New(s.Endpoint)
-	defer proxy.Close()
-	state := filepath.Join(home, "local-stack", "run", "state.json")
-	check(os.MkdirAll(filepath.Dir(state), 0o700))
-	check(os.WriteFile(state, encode(localstack.Stack{Endpoint: proxy.URL, APIURL: s.APIURL}), 0o600))
+// command is a line for the CLI, in which the terminal fills in each word in capitals.
+type command struct {
+	line    string
+	status  int
+	prepare func(*terminal)
+}
 
-	t := newTable("Commands. Most of the time is LocalStack's", "\tparked\ttrips\tcalls\ts\tCPU s")
-	defer t.end()
-	run := func(parked, status int, line string) {
-		cmd := child.New(s.ctx, "", []string{"ORDERFLOW_HOME=" + home}, cli, strings.Fields(strings.ReplaceAll(line, "ORDER", orderID))...)
-		var err error
-		calls := watch(proxy, faultproxy.Delay(callTime))
-		took := timed(func() { err = child.Run(cmd) })
-		expect(cmd.ProcessState.ExitCode() == status, "orderflow %s: %v", line, err)
-		made, cpu := calls(), cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime()
-		t.row("%s\t%d\t%d\t%d\t%.2f\t%.2f", line, parked, roundTrips(made), len(made), took.Seconds(), cpu.Seconds())
+const consoleCommand = "console --no-browser"
+
+var (
+	onQuietStage = []command{
+		{line: "help"}, {line: "completion bash"}, {line: "completion zsh"}, {line: "completion fish"}, {line: "completion powershell"},
+		{line: "status"}, {line: "env"}, {line: "token --sub ada"}, {line: "logs"}, {line: "mail"},
+		{line: "intake pause"}, {line: "intake status"}, {line: "intake resume"},
+		{line: "audit"}, {line: "smoke"}, {line: "workflow retry ORDER"}, {line: "migrate --again"}, {line: "export invoices --month MONTH"},
+		{line: "customer export CUSTOMER", prepare: (*terminal).findCustomer}, {line: "customer erase CUSTOMER --yes"},
+		{line: "audit acknowledge ORDER --why benchmark", prepare: (*terminal).chargeTwice},
+		{line: "refund resend ORDER REFUND", prepare: (*terminal).stopRefund},
 	}
-	for _, line := range []string{"status", "env", "logs", "mail", "intake status", "workflow retry ORDER", "dlq history loyalty", "audit"} {
-		run(0, 0, line)
+	onOneParked = slices.Concat([]command{
+		{line: "dlq edit loyalty EVENT --set data.total_minor=100"}, {line: "dlq discard loyalty --all --yes"},
+		{line: "dlq history loyalty"}, {line: "dlq undiscard loyalty EVENT"},
+		{line: "dlq list", prepare: func(t *terminal) { t.park(1) }},
+	}, onManyParked[1:])
+	onManyParked = []command{
+		{line: "dlq list"}, {line: "dlq show loyalty"}, {line: "audit", status: 1}, {line: "timeline ORDER"},
+		{line: "replay --to analytics --dry-run"}, {line: "dlq redrive loyalty --all --yes"},
+		{line: "rebuild loyalty --yes", prepare: (*terminal).awaitLoyalty},
+		{line: "audit --since THEN", prepare: (*terminal).logSettledOrders},
 	}
-	for _, parked := range []int{1, 5000} {
-		s.park(parked)
-		run(parked, 1, "audit")
-		for _, line := range []string{"timeline ORDER", "dlq list", "dlq show loyalty", "replay --to analytics --dry-run", "dlq redrive loyalty --all --yes"} {
-			run(parked, 0, line)
+)
+
+// terminal runs the CLI against the site, through a proxy.
+type terminal struct {
+	*site
+	cli, home string
+	proxy     *faultproxy.Proxy
+	words     map[string]string
+	parked    []string // the IDs of the events that were parked last
+}
+
+// timeCommands runs the commands that act on a stage: all on a quiet one, and those that grow with it on 5,000 parked events too.
+func (r *run) timeCommands(s *site, orderID string) {
+	const many = 5000
+	t := &terminal{
+		site: s, cli: buildCLI(r.ctx, r.source, r.scratch), home: filepath.Join(r.scratch, "proxied"), proxy: faultproxy.New(s.Endpoint),
+		words: map[string]string{"ORDER": orderID, "MONTH": time.Now().Format("2006-01")},
+	}
+	defer t.proxy.Close()
+	missed := untimedCommands(r.ctx, t.cli)
+	expect(len(missed) == 0, "no part runs orderflow %s", strings.Join(missed, ", "))
+	t.makeHome()
+
+	quiet := newTable("Commands, at 5 ms a call and with the local stack's own time", "command\tround trips\tcalls\ts")
+	quiet.row("`%s`, until it prints its link\t-\t-\t%.2f", consoleCommand, t.openConsole().Seconds())
+	for _, c := range onQuietStage {
+		quiet.row("`%s`\t%s", c.line, t.run(c))
+	}
+	quiet.end()
+	t.withdrawRefund()
+
+	t.park(1)
+	onOne := map[string]string{}
+	for _, c := range onOneParked {
+		onOne[c.line] = t.run(c)
+	}
+	parked := newTable("Commands on parked events", "command\tone: round trips\tcalls\ts\t5,000: round trips\tcalls\ts")
+	defer parked.end()
+	if !r.short {
+		t.park(many)
+	}
+	for _, c := range onOneParked {
+		onMany := "-\t-\t-"
+		if i := slices.IndexFunc(onManyParked, func(other command) bool { return other.line == c.line }); i >= 0 && !r.short {
+			onMany = t.run(onManyParked[i])
 		}
-		run(0, 1, "audit --grace 0s") // the other subscribers still lack the events
+		parked.row("`%s`\t%s\t%s", c.line, onOne[c.line], onMany)
 	}
 }
 
-// park logs events in a table that has no stream, so that no subscriber gets them, and puts them in loyalty's DLQ.
-func (s *site) park(count int) {
-	loyalty := must(s.ledger.Manifest.Service("loyalty"))
-	envelopes, bodies := make([]event.Envelope, count), make([]string, count)
-	for i := range envelopes {
-		envelopes[i] = envelopeOf(events.OrderDelivered{Order: shoptest.Order(rand.Text())})
-		bodies[i] = message.Body(encode(envelopes[i]))
+// makeHome makes a home whose stack is the site's, behind the proxy.
+func (t *terminal) makeHome() {
+	folder := filepath.Join(t.home, "local-stack")
+	check(os.MkdirAll(filepath.Join(folder, "run"), 0o700))
+	check(os.WriteFile(filepath.Join(folder, "run", "state.json"), encode(localstack.Stack{App: t.App, Endpoint: t.proxy.URL, APIURL: t.APIURL}), 0o600))
+	check(os.Symlink(filepath.Join(filepath.Dir(t.LogFile()), "key.pem"), filepath.Join(folder, "key.pem")))
+}
+
+func (t *terminal) command(line string) *exec.Cmd {
+	args := strings.Fields(line)
+	for i, arg := range args {
+		if value, isWord := t.words[arg]; isWord {
+			args[i] = value
+		}
 	}
-	for chunk := range slices.Chunk(envelopes, 100) {
-		check(s.ledger.Table(loyalty).Run(s.ctx, func(_ context.Context, tx *store.Tx) error {
-			for _, envelope := range chunk {
-				store.Inside(private.Key{}, tx.Table()).Log(tx, envelope)
-			}
-			return nil
-		}))
+	return child.New(t.ctx, "", []string{"ORDERFLOW_HOME=" + t.home}, t.cli, args...)
+}
+
+// run returns a command's round trips, calls and seconds, as cells of a table.
+func (t *terminal) run(c command) string {
+	if c.prepare != nil {
+		c.prepare(t)
 	}
-	loyalty.QueueURL = loyalty.DLQURL
-	check(s.ledger.Send(s.ctx, loyalty, bodies))
+	var err error
+	cmd, calls := t.command(c.line), watch(t.proxy, faultproxy.Delay(callTime))
+	took := timed(func() { err = child.Run(cmd) })
+	expect(cmd.ProcessState.ExitCode() == c.status, "orderflow %s ended with %v: %v", c.line, cmd.ProcessState, err)
+	made := calls()
+	return fmt.Sprintf("%d\t%d\t%.2f", roundTrips(made), len(made), took.Seconds())
+}
+
+func (t *terminal) openConsole() time.Duration {
+	cmd := t.command(consoleCommand)
+	printed := bufio.NewReader(must(cmd.StdoutPipe()))
+	took := timed(func() {
+		check(cmd.Start())
+		must(printed.ReadString('\n'))
+	})
+	check(cmd.Process.Signal(syscall.SIGINT))
+	_ = cmd.Wait() // it was interrupted
+	return took
 }

@@ -41,13 +41,16 @@ type part struct {
 
 var parts = []part{
 	{"handlers", "every handler, on a small and a large input", benchHandlers},
+	{"kitchen", "the round trips from POST /orders to the kitchen's ticket", benchKitchen},
 	{"peers", "batches of ten, beside the usual ways to write them", benchPeers},
 	{"cold", "cold starts and peak memory", benchCold},
-	{"stack", "the local stack, the bill and the commands", benchStack},
+	{"stack", "the local stack, the bill and the commands that act on a stage", benchStack},
+	{"first-run", "the README's first command with nothing cached, and the commands for a checkout", benchFirstRun},
+	{"tests", "go test, with and without -short", benchTests},
 }
 
 func main() {
-	r := &run{only: regexp.MustCompile(""), tours: map[scale]*tour{}, summary: newTable("Summary", "\ttarget\tfigure")}
+	r := &run{only: regexp.MustCompile(""), tours: map[scale]*tour{}, summary: newTable("Summary", "what\tfigure\tlimit\t")}
 	flag.Func("only", "time only what matches this `pattern`, in any case, such as 'orders: Ticket' or 'loyalty|relay'", func(pattern string) (err error) {
 		r.only, err = regexp.Compile("(?i)" + pattern)
 		return err
@@ -87,9 +90,9 @@ func usageText() {
 	flag.PrintDefaults()
 }
 
-// target adds a figure to the summary, beside its target.
-func (r *run) target(met bool, target, format string, args ...any) {
-	r.summary.row("%s\t%s\t%s", map[bool]string{true: "met", false: "MISSED"}[met], target, fmt.Sprintf(format, args...))
+// target adds a figure to the summary, beside its limit.
+func (r *run) target(met bool, what, limit, format string, args ...any) {
+	r.summary.row("%s\t%s\t%s\t%s", what, fmt.Sprintf(format, args...), limit, map[bool]string{true: "met", false: "MISSED"}[met])
 }
 
 // check ends the run by a panic, so that deferred calls stop what it has started. No figure outlives a failure.

@@ -45,6 +45,14 @@ func queueBatch(envelopes []event.Envelope) (batch lambdaevents.SQSEvent) {
 	return batch
 }
 
+// eventsIn is the reverse of queueBatch.
+func eventsIn[E events.Event](payload []byte) (all []E) {
+	for _, message := range decode[lambdaevents.SQSEvent](payload).Records {
+		all = append(all, decode[struct{ Detail struct{ Data E } }]([]byte(message.Body)).Detail.Data)
+	}
+	return all
+}
+
 func streamBatch(rows []item) any {
 	records := make([]any, len(rows))
 	for i, row := range rows {

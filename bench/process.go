@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	child "orderflow/internal/dev/process"
@@ -24,6 +25,7 @@ type program struct{ args, env []string }
 
 // process is a running program, to which this one plays the Lambda Runtime API.
 type process struct {
+	turn     sync.Mutex // it takes one invocation at a time
 	cmd      *exec.Cmd
 	api      *httptest.Server
 	log      *os.File
@@ -58,6 +60,8 @@ func (s *process) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *process) invoke(payload []byte) []byte {
+	s.turn.Lock()
+	defer s.turn.Unlock()
 	s.payloads <- payload
 	select {
 	case reply := <-s.replies:

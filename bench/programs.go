@@ -12,14 +12,6 @@ import (
 	"orderflow/localstack/tools"
 )
 
-// The peers, which do loyalty's job in the usual ways.
-const (
-	powertools = "Powertools"
-	textbook   = "textbook Go"
-)
-
-var peers = []string{powertools, textbook}
-
 // buildPrograms returns the command line of each function and peer.
 func buildPrograms(ctx context.Context, source, scratch string) map[string][]string {
 	lines := map[string][]string{}
@@ -27,15 +19,15 @@ func buildPrograms(ctx context.Context, source, scratch string) map[string][]str
 		lines[name] = []string{filepath.Join(scratch, name, "bootstrap")}
 	}
 
-	executable := filepath.Join(scratch, "textbook")
-	check(build.Go(ctx, source, executable, runtime.GOOS, runtime.GOARCH, "./bench/peers/textbook"))
-	lines[textbook] = []string{executable}
+	check(build.Go(ctx, source, scratch+"/", runtime.GOOS, runtime.GOARCH, "./bench/peers/textbook", "./bench/stripepayments"))
+	lines[textbook], lines[onStripe] = []string{filepath.Join(scratch, "textbook")}, []string{filepath.Join(scratch, "stripepayments")}
 
-	folder, bundle := filepath.Join(source, "bench", "peers", "powertools"), filepath.Join(scratch, "powertools.js")
+	folder, bundles := filepath.Join(source, "bench", "peers", "powertools"), filepath.Join(scratch, "powertools")
 	modules := filepath.Join(must(tools.NPM(ctx, "powertools", os.DirFS(folder))), "node_modules")
 	check(child.Run(child.New(ctx, folder, []string{"NODE_PATH=" + modules}, filepath.Join(modules, ".bin", "esbuild"),
-		"index.ts", "--bundle", "--minify", "--platform=node", "--main-fields=module,main", "--outfile="+bundle)))
+		"loyalty.ts", "orders.ts", "--bundle", "--minify", "--platform=node", "--main-fields=module,main", "--outdir="+bundles)))
 	// Node's own path, since what is on the PATH may be a version manager's script.
-	lines[powertools] = []string{string(must(exec.CommandContext(ctx, "node", "--eval", "process.stdout.write(process.execPath)").Output())), bundle}
+	node := string(must(exec.CommandContext(ctx, "node", "--eval", "process.stdout.write(process.execPath)").Output()))
+	lines[powertoolsLoyalty], lines[powertoolsOrders] = []string{node, filepath.Join(bundles, "loyalty.js")}, []string{node, filepath.Join(bundles, "orders.js")}
 	return lines
 }

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"slices"
-
 	"orderflow/functions/payments/sandbox"
 	"orderflow/shop"
 	"orderflow/shop/client"
@@ -24,10 +22,8 @@ func (t *tour) actAtProvider() {
 	t.each(orders, func(o order) {
 		ref := shop.RefundRef{OrderID: o.id, RefundID: refunds[o.id], AmountMinor: 100, Currency: "GBP"}
 		t.step(shop.StepResolve, shop.Resolution{RefundRef: ref, Outcome: shop.Withdrawn})
-		t.stepReply = slices.Clone(t.find("payments", shop.StepResolve).reply)
 		body := object{"outcome": shop.Withdrawn, "note": "the wrong order"}
 		t.request(admin, "POST /orders/{order_id}/refunds/{refund_id}/resolve", body, o.id, ref.RefundID)
-		t.stepReply = nil
 	})
 
 	act := func(action string, body any) {

@@ -56,7 +56,10 @@ func roundTrips(calls []exchange) (trips int) {
 type recording struct {
 	function, name string
 	payload, reply []byte
+	messages       int // in the payload, if it is a queue's
 	calls          []exchange
+	nested         []*recording // the steps of other services that it invoked
+	began          time.Time    // of a nested one
 
 	requests [][sha256.Size]byte // of calls, once it has been played
 }
@@ -86,7 +89,7 @@ func (p *player) answer(call faultproxy.Call, forward func(faultproxy.Call) *fau
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for i, recorded := range slices.Backward(p.calls) { // the first of the same request, or else of the same action
-		if !p.used[i] && recorded.Action == call.Action && (found < 0 || p.requests[i] == request || p.requests[found] != request) {
+		if !p.used[i] && recorded.Action == call.Action && recorded.Path == call.Path && (found < 0 || p.requests[i] == request || p.requests[found] != request) {
 			found = i
 		}
 	}
@@ -127,7 +130,8 @@ func outcome(reply []byte) string {
 		StatusCode int
 		ErrorType  string
 	}
-	switch check(json.Unmarshal(reply, &parsed)); {
+	_ = json.Unmarshal(reply, &parsed) // a step may answer with a list
+	switch {
 	case parsed.StatusCode >= 300:
 		return "a refusal"
 	case bytes.Contains(reply, []byte("itemIdentifier")):

@@ -9,6 +9,7 @@ import (
 	"orderflow/flow/auth"
 	"orderflow/flow/event"
 	"orderflow/flow/workflow"
+	"orderflow/internal/ops/auditor"
 	"orderflow/shop"
 	"orderflow/shop/client"
 )
@@ -21,11 +22,15 @@ type scale struct {
 	menu       int
 	history    int // orders of one customer
 	stream     int // rows for the relay
+	asked      int // orders that an audit or an export asks a service about
 }
 
 var (
-	small = scale{restaurant: "res-small", dishes: 1, batch: 1, menu: 1, history: 1, stream: 1}
-	large = scale{restaurant: "res-large", dishes: 50, batch: 10, menu: 1000, history: 1000, stream: 100}
+	small = scale{restaurant: "res-small", dishes: 1, batch: 1, menu: 1, history: 1, stream: 1, asked: 1}
+	large = scale{restaurant: "res-large", dishes: 50, batch: 10, menu: 1000, history: 1000, stream: 100, asked: 100}
+	// These two go only along an order's usual way.
+	usual = scale{restaurant: "res-usual", dishes: usualDishes, batch: 10, menu: usualDishes}
+	alone = scale{restaurant: "res-alone", dishes: usualDishes, batch: 1, menu: usualDishes}
 
 	admin   = auth.Identity{Subject: "admin", Groups: []string{auth.RoleAdmin}}
 	courier = auth.Identity{Subject: "courier", Groups: []string{shop.RoleCourier}}
@@ -61,26 +66,37 @@ func checkout(restaurantID string, dishes int, card string) client.Checkout {
 	return c
 }
 
+// run plays the rare cases first, since the last recording of each handler is kept.
 func (t *tour) run() *tour {
-	t.migrate()
+	if t.scale == small { // while the log is empty: a benchmark of its package times the auditor on long ones
+		t.invoke("auditor", "a run of the healer", auditor.Request{Heal: &auditor.Healing{}}, "")
+		t.invoke("auditor", "a scheduled audit", auditor.Request{}, "")
+	}
 	t.openRestaurant()
+	if t.scale == usual {
+		t.courier(t.confirmOrders(), "claim", "pickup", "complete")
+		return t
+	}
 	hook := t.request(admin, "POST /webhooks", object{"url": t.proxy.URL, "types": []string{"OrderConfirmed"}})
+	t.withdrawJobs()
+	t.migrate() // while the tables are short enough for one invocation
 	regular := t.buildHistory()
 	t.playEvening()
-	t.actAtProvider() // early, since the last recording of each handler is kept
-	t.withdrawJobs()
+	t.passTime()
+	t.askEveryService(regular)
+	t.eraseCustomers()
+	t.passChallengeAtStripe()
+	t.actAtProvider()
 	t.cancelOrders()
 	delivered := t.deliverOrders()[0]
 	t.lookAround(delivered, regular)
 	t.useBackOffice(delivered)
-	t.request(admin, "DELETE /webhooks/{webhook_id}", nil, decode[object](hook)["id"].(string))
 	t.promote()
 	t.refundLines()
-	t.eraseCustomer(delivered)
+	t.request(admin, "DELETE /webhooks/{webhook_id}", nil, decode[object](hook)["id"].(string))
 	t.replaceMenu()
 	t.request(admin, "DELETE /stock/{restaurant_id}/{dish_id}", nil, t.restaurant, dishID(0))
 	t.invoke("relay", "stream", streamBatch(t.log[len(t.log)-t.stream:]), "")
-	t.invoke("auditor", "schedule", object{}, "")
 	return t
 }
 
@@ -99,6 +115,7 @@ func (t *tour) openRestaurant() {
 
 func (t *tour) place(customer auth.Identity, c client.Checkout) order {
 	id := decode[client.Order](t.request(customer, "POST /orders", c)).OrderID
+	t.placed = append(t.placed, id)
 	t.executions = append(t.executions, object{"executionArn": engine.ExecutionARN(shop.Fulfilment, id)})
 	return order{id, customer}
 }

@@ -63,16 +63,13 @@ func benchStack(r *run) {
 	dollars := printBill(order)
 	checking := printLines("Checking an order's books: its quantities, and dollars for a million", s.booksBill(proxy, order.lastID))
 	printLines("The idle bill, in dollars a month", idle)
-	s.timeCommands(scratch, order.lastID)
+	r.timeCommands(s, order.lastID)
 
-	r.target(order.states <= 6, "a delivered order enters at most 6 states", "%g", order.states)
-	r.target(dollars <= 400, "a million delivered orders cost at most $400 (aim: $300)", "$%.0f", dollars)
-	r.target(checking <= 15, "checking the books adds at most $15 to them", "$%.2f", checking)
-	r.target(up <= time.Minute, "up takes 60 s", "%.1f s", up.Seconds())
-	r.target(edit <= 10*time.Second, "up after an edit to one service takes 10 s", "%.1f s", edit.Seconds())
-	r.target(median(confirmations) <= 3*time.Second, "an order is confirmed in 3 s",
-		"%.1f s; the first after up, %.1f s", median(confirmations).Seconds(), confirmations[0].Seconds())
-	r.target(share < 0.15, "the idle stack takes under 15% of a core", "%.1f%%", 100*share)
+	r.target(dollars+checking <= 350, "a million delivered orders, with the checks of their books", "$350, and the aim is $300", "$%.0f", dollars+checking)
+	r.target(up <= time.Minute, "up in an empty home, with tools and Go's cache in place", "60 s", "%.1f s", up.Seconds())
+	r.target(edit <= 10*time.Second, "up after an edit to one service", "10 s", "%.1f s", edit.Seconds())
+	r.target(median(confirmations) <= 3*time.Second, "an order on the local stack, until it is confirmed", "3 s", "%.1f s", median(confirmations).Seconds())
+	r.target(share < 0.15, "the idle local stack", "15% of a core", "%.1f%%", 100*share)
 }
 
 func (s *site) up() { s.Stack = must(localstack.Up(s.ctx, s.options)) }
@@ -116,8 +113,10 @@ func (s *site) openRestaurant() {
 	})
 }
 
-func (s *site) place() string {
-	return must(s.as(newCustomer()).PlaceOrder(s.ctx, rand.Text(), checkout(restaurantID, usualDishes, client.CardVisa))).OrderID
+func (s *site) place() string { return s.placeWith(newCustomer(), client.CardVisa) }
+
+func (s *site) placeWith(customer auth.Identity, card string) string {
+	return must(s.as(customer).PlaceOrder(s.ctx, rand.Text(), checkout(restaurantID, usualDishes, card))).OrderID
 }
 
 // confirm times an order from its placing until it is seen confirmed, with a kitchen that accepts at once.
@@ -138,7 +137,7 @@ func (s *site) confirm() (took time.Duration) {
 
 // idleShare is the part of one core that the stack's processes take while nothing happens.
 func (s *site) idleShare() float64 {
-	const watched = 20 * time.Second
+	const watched = 10 * time.Second
 	used := func() (total time.Duration) {
 		for _, entry := range must(os.ReadDir("/proc")) {
 			if pid, err := strconv.Atoi(entry.Name()); err == nil {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -21,27 +20,52 @@ import (
 // taskToken is as long as those of Step Functions are taken to be. The local stack's are far shorter.
 var taskToken = strings.Repeat("t", 900)
 
-// tour records every route, consumer and step at one scale. It keeps the last recording of each.
+// tour records every handler at one scale. It keeps the last recording of each, unless an earlier one had a fuller batch.
 type tour struct {
 	*lab
 	scale
 	services    []service.Definition
+	owners      map[string]string // the service of each route and step
 	recordings  []*recording
+	placed      []string                  // the ID of every order so far
 	log         []item                    // every event row so far
 	undelivered []event.Envelope          // what the bus would be carrying
 	states      map[string]map[string]any // the state of each execution, by its name
 }
 
 func newTour(l *lab, s scale) *tour {
-	return &tour{lab: l, scale: s, services: functions.Services(), states: map[string]map[string]any{}}
+	t := &tour{lab: l, scale: s, services: functions.Services(), owners: map[string]string{}, states: map[string]map[string]any{}}
+	for _, d := range t.services {
+		for _, handler := range handlers(d) {
+			t.owners[handler] = d.Name
+		}
+	}
+	return t
 }
 
 // invoke must end as wanted, and picks up the events and executions that it starts.
 func (t *tour) invoke(function, name string, payload any, wanted string) *recording {
 	r := t.record(function, name, payload)
-	expect(outcome(r.reply) == wanted, "%s, %s: %.500s\n%s", function, name, r.reply, lazily(func() string { return t.process(function).tail() }))
+	expect(outcome(r.reply) == wanted, "%s: %.500s\n%s", r.title(), r.reply, lazily(func() string { return t.process(function).tail() }))
 	for _, call := range r.calls {
-		expect(call.Action != "Scan" && call.Action != "SendMessage", "%s, %s: it called %s: %.900s", function, name, call.Action, call.Body)
+		expect(call.Action != "SendMessage" && (call.Action != "Scan" || r.is(layout.MigrationKind)), "%s: it called %s: %.900s", r.title(), call.Action, call.Body)
+	}
+	for _, step := range r.nested {
+		t.follow(step.calls)
+	}
+	t.follow(r.calls)
+	if batch, queued := payload.(lambdaevents.SQSEvent); queued {
+		r.messages = len(batch.Records)
+	}
+	if old := t.find(function, name); old == nil || old.messages <= r.messages {
+		t.recordings = append(slices.DeleteFunc(t.recordings, func(other *recording) bool { return other == old }), r)
+	}
+	return r
+}
+
+// follow picks up the events that some calls logged, and the executions that they started.
+func (t *tour) follow(calls []exchange) {
+	for _, call := range calls {
 		if call.Action == "StartExecution" {
 			started := decode[struct{ Name, Input string }](call.Body)
 			t.states[started.Name] = decode[map[string]any]([]byte(started.Input))
@@ -52,8 +76,10 @@ func (t *tour) invoke(function, name string, payload any, wanted string) *record
 			}
 		}
 	}
-	t.recordings = append(slices.DeleteFunc(t.recordings, func(old *recording) bool { return old.function == function && old.name == name }), r)
-	return r
+}
+
+func (t *tour) carries(eventType string) bool {
+	return slices.ContainsFunc(t.undelivered, func(e event.Envelope) bool { return e.Type == eventType })
 }
 
 // lazily is text that is made only if it is printed.
@@ -82,63 +108,42 @@ func (t *tour) request(caller auth.Identity, route string, body any, ids ...stri
 }
 
 // step runs a step on an execution's state, and expects the refusal, if one is given.
-func (t *tour) step(name string, state any, refusal ...string) {
+func (t *tour) step(name string, state any, refusal ...string) *recording {
 	request := steps.Request{Step: name, Input: encode(state)}
-	if strings.HasPrefix(name, "Await") {
+	if strings.Contains(name, "Await") {
 		request.Task = workflow.Task{Token: taskToken, EnteredAt: time.Now()}
 	}
-	t.invoke(t.owner(name), strings.Join(append([]string{name}, refusal...), ", "), request, cmp.Or(refusal...))
+	return t.invoke(t.owner(name), strings.Join(append([]string{name}, refusal...), ", "), request, cmp.Or(refusal...))
 }
 
-// deliver gives subscribers the events so far and those that follow from them, in batches of one type.
+// deliver gives subscribers the events so far and those that follow from them.
 func (t *tour) deliver() {
 	for len(t.undelivered) > 0 {
-		var batch []event.Envelope
-		kind := t.undelivered[0].Type
-		t.undelivered = slices.DeleteFunc(t.undelivered, func(e event.Envelope) bool {
-			if e.Type != kind || len(batch) == t.batch {
-				return false
-			}
-			batch = append(batch, e)
-			return true
-		})
-		for _, d := range t.services {
-			if slices.Contains(d.SubscribedTypes(), kind) {
-				t.invoke(d.Name, kind, queueBatch(batch), "")
-			}
+		t.deliverBatch()
+	}
+}
+
+// deliverBatch delivers the oldest event, with others of its type.
+func (t *tour) deliverBatch() {
+	var batch []event.Envelope
+	kind := t.undelivered[0].Type
+	t.undelivered = slices.DeleteFunc(t.undelivered, func(e event.Envelope) bool {
+		if e.Type != kind || len(batch) == t.batch {
+			return false
+		}
+		batch = append(batch, e)
+		return true
+	})
+	for _, d := range t.services {
+		if slices.Contains(eventsFor(d), kind) {
+			t.invoke(d.Name, kind, queueBatch(batch), "")
 		}
 	}
 }
 
-// handlers names a service's routes, steps and subscriptions.
-func handlers(d service.Definition) []string {
-	all := d.SubscribedTypes()
-	for _, route := range d.Routes {
-		all = append(all, route.Route)
-	}
-	for _, s := range d.Steps {
-		all = append(all, s.Name)
-	}
-	return all
-}
+func (t *tour) has(handler string) bool { return t.owners[handler] != "" }
 
 func (t *tour) owner(handler string) string {
-	i := slices.IndexFunc(t.services, func(d service.Definition) bool { return slices.Contains(handlers(d), handler) })
-	expect(i >= 0, "no service has %s", handler)
-	return t.services[i].Name
-}
-
-// missed lists the handlers that the tour has not reached.
-func (t *tour) missed() (missed []string) {
-	for _, d := range t.services {
-		for _, handler := range handlers(d) {
-			if !slices.ContainsFunc(t.recordings, func(r *recording) bool {
-				name, _, _ := strings.Cut(r.name, "?")
-				return r.function == d.Name && name == handler
-			}) {
-				missed = append(missed, fmt.Sprintf("%s: %s", d.Name, handler))
-			}
-		}
-	}
-	return missed
+	expect(t.has(handler), "no service has %s", handler)
+	return t.owners[handler]
 }

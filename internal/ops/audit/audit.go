@@ -78,13 +78,14 @@ type audit struct {
 	report   Report
 	reported map[[2]string]bool // the DLQ and the ID of each entry that the log has accounted for
 	gaps     map[gap]bool
+	awaiting map[string]bool // the stories whose books wait for a delivery that the report has
 }
 
 func newAudit(l *ledger.Ledger, options Options, now time.Time) *audit {
 	options.Limit = cmp.Or(options.Limit, DefaultLimit)
 	return &audit{
 		Options: options, ledger: l, overdue: now.Add(-options.Grace), report: newReport(),
-		reported: map[[2]string]bool{}, compared: map[string]bool{}, reached: map[subject]int64{}, gaps: map[gap]bool{},
+		reported: map[[2]string]bool{}, compared: map[string]bool{}, reached: map[subject]int64{}, gaps: map[gap]bool{}, awaiting: map[string]bool{},
 	}
 }
 
@@ -113,9 +114,8 @@ func (a *audit) checkWindow(ctx context.Context) {
 		if a.unseen("the log", err) {
 			return
 		}
-		together(ctx,
-			func(ctx context.Context) { a.eachSubscriber(ctx, a.owed(batch.Events), a.judge) },
-			func(ctx context.Context) { a.review(ctx, batch.Events) })
+		a.eachSubscriber(ctx, a.owed(batch.Events), a.judge)
+		a.review(ctx, batch.Events)
 	}
 	a.compareStrays(ctx, a.report.Since, a.report.Until)
 	if a.Since.IsZero() {

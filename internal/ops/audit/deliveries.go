@@ -98,6 +98,9 @@ func (a *audit) judge(ctx context.Context, subscriber manifest.Service, deliveri
 		case verdict.State == ledger.Missing:
 			lost = append(lost, d.Delivery)
 		}
+		if !d.marker.Settled() {
+			a.await(d.Delivery)
+		}
 		finding.DLQ, finding.Error = verdict.DLQ, verdict.Error
 		a.note(verdict.State, d.marker != nil && d.marker.Edit != "", finding)
 	}

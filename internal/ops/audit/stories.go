@@ -47,13 +47,34 @@ func (a *audit) review(ctx context.Context, events []ledger.Event) bool {
 	var numbered, compared bool
 	together(ctx,
 		func(ctx context.Context) { numbered = a.checkSequences(ctx, events) },
-		func(ctx context.Context) { compared = a.compare(ctx, stories, false) })
+		func(ctx context.Context) { compared = a.compare(ctx, a.comparable(stories), false) })
 	a.record(func(r *Report) {
 		if r.Checked += len(events); a.Progress != nil {
 			a.Progress(r.Checked)
 		}
 	})
 	return numbered && compared
+}
+
+// await notes a delivery that is reported as pending, parked or missing. No difference in its story's books could count yet.
+// The scheduled audit compares them all the same, since it must keep the stories that it has not proved.
+func (a *audit) await(d ledger.Delivery) {
+	if a.scheduled || slices.Contains(a.checker.Books.Bystanders, d.Subscriber) {
+		return
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if len(a.awaiting) > remembered {
+		clear(a.awaiting)
+	}
+	a.awaiting[d.Story] = true
+}
+
+// comparable leaves out the stories that await a delivery. After an outage those are thousands, and each would cost some 30 reads.
+func (a *audit) comparable(stories []*openStory) []*openStory {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return slices.DeleteFunc(stories, func(story *openStory) bool { return a.awaiting[story.ID] })
 }
 
 // compare checks the books of the stories that the run has not met. It reports whether each is now proved or kept.

@@ -20,7 +20,7 @@ const (
 // recheck looks again at the unresolved set, and the scheduled audit drops what is resolved.
 func (a *audit) recheck(ctx context.Context) {
 	rotate(ctx, a, "deliveries", a.ledger.Unresolved(), deliveriesRechecked, func(rows []*ledger.Delivery) { a.recheckDeliveries(ctx, rows) })
-	rotate(ctx, a, "stories", partition(storyPartition), storiesRechecked, func(rows []*openStory) { a.compare(ctx, rows, true) })
+	rotate(ctx, a, "stories", partition(storyPartition), storiesRechecked, func(rows []*openStory) { a.compare(ctx, a.comparable(rows), true) })
 	rotate(ctx, a, "gaps", partition(gapPartition), storiesRechecked, func(rows []*gap) { a.recheckGaps(ctx, rows) })
 }
 

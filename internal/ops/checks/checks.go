@@ -13,6 +13,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/lambda"
 
+	"orderflow/flow/event"
 	"orderflow/flow/workflow"
 	"orderflow/internal/ops/ledger"
 	"orderflow/internal/ops/manifest"
@@ -44,10 +45,10 @@ func New(l *ledger.Ledger, starts ledger.Starts) (*Checker, error) {
 type suspect struct {
 	ledger.Story
 	first   verdict
-	events  int      // in its log, when all of them were settled
-	notOwed []string // the services that began to listen after some of them
-	waiting string   // why it cannot be judged yet
-	running bool     // it has an unsettled run
+	events  []event.Envelope // its log, when all of it was settled
+	notOwed []string         // the services that began to listen after some of them
+	waiting string           // why it cannot be judged yet
+	running bool             // it has an unsettled run
 }
 
 // Compare checks up to statement.Batch stories.
@@ -64,7 +65,7 @@ func (c *Checker) Compare(ctx context.Context, stories []ledger.Story) (result l
 			first.listUnderWay(stories[i], "", &result)
 		}
 	}
-	left, err := narrow(ctx, suspects, c.awaitEvents)
+	left, err := c.awaitEvents(ctx, suspects)
 	if err == nil && len(left) > 0 {
 		err = c.lookAgain(ctx, left, &result)
 	}

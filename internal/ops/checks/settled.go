@@ -24,30 +24,43 @@ func narrow(ctx context.Context, suspects []*suspect, examine func(context.Conte
 		reads.Go(func() error { return examine(ctx, s) })
 	}
 	err := reads.Wait()
-	return slices.DeleteFunc(slices.Clone(suspects), func(s *suspect) bool { return s.waiting != "" }), err
+	return stillSuspect(suspects), err
 }
 
-// awaitEvents finds an event that may yet change the books: one that is pending, parked or missing somewhere.
-func (c *Checker) awaitEvents(ctx context.Context, s *suspect) error {
-	story, err := c.Ledger.Story(ctx, s.ID)
-	s.events = len(story)
+func stillSuspect(suspects []*suspect) []*suspect {
+	return slices.DeleteFunc(slices.Clone(suspects), func(s *suspect) bool { return s.waiting != "" })
+}
+
+// awaitEvents returns the suspects that have no event which may yet change the books: none is pending, parked or missing anywhere.
+func (c *Checker) awaitEvents(ctx context.Context, suspects []*suspect) ([]*suspect, error) {
+	suspects, err := narrow(ctx, suspects, func(ctx context.Context, s *suspect) (err error) {
+		s.events, err = c.Ledger.Story(ctx, s.ID)
+		return err
+	})
 	for _, subscriber := range c.Ledger.Subscribers() {
-		if err == nil && s.waiting == "" && !slices.Contains(c.Books.Bystanders, subscriber.Name) {
-			err = c.awaitSubscriber(ctx, s, subscriber, story)
+		if err == nil && !slices.Contains(c.Books.Bystanders, subscriber.Name) {
+			err = c.awaitSubscriber(ctx, suspects, subscriber)
+			suspects = stillSuspect(suspects)
 		}
 	}
-	return err
+	return suspects, err
 }
 
-func (c *Checker) awaitSubscriber(ctx context.Context, s *suspect, subscriber manifest.Service, story []event.Envelope) error {
-	read := slices.DeleteFunc(slices.Clone(story), func(e event.Envelope) bool { return !subscriber.Reads(e.Type) })
-	ids := make([]string, len(read))
-	for i, e := range read {
-		ids[i] = e.ID
+// awaitSubscriber reads the subscriber's markers for all the suspects together.
+func (c *Checker) awaitSubscriber(ctx context.Context, suspects []*suspect, subscriber manifest.Service) error {
+	var ids []string
+	var read []event.Envelope
+	var owners []*suspect
+	for _, s := range suspects {
+		for _, e := range s.events {
+			if subscriber.Reads(e.Type) {
+				ids, read, owners = append(ids, e.ID), append(read, e), append(owners, s)
+			}
+		}
 	}
 	markers, err := c.Ledger.Markers(ctx, subscriber, ids)
 	for i, marker := range markers {
-		switch e := read[i]; {
+		switch s, e := owners[i], read[i]; {
 		case marker.Settled():
 		case marker == nil && !c.Starts.Owed(subscriber.Name, e.Type, e.Time):
 			s.notOwed = append(s.notOwed, subscriber.Name)
@@ -77,7 +90,7 @@ func (c *Checker) noteRuns(ctx context.Context, s *suspect) error {
 // noteNewEvents finds a story that has moved since its events were settled. The log only grows, so a count tells.
 func (c *Checker) noteNewEvents(ctx context.Context, s *suspect) error {
 	story, err := c.Ledger.Story(ctx, s.ID)
-	if len(story) != s.events {
+	if len(story) != len(s.events) {
 		s.waiting = changing
 	}
 	return err

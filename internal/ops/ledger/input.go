@@ -22,16 +22,13 @@ func (e MisuseError) Error() string { return string(e) }
 // Misuse formats a MisuseError.
 func Misuse(format string, args ...any) error { return MisuseError(fmt.Sprintf(format, args...)) }
 
-// Find picks a service by its name, in any letter case, from among those that have a role.
+// Find is the manifest's, for a name that an operator typed.
 func (l *Ledger) Find(name, role string, among []manifest.Service) (manifest.Service, error) {
-	known := make([]string, len(among))
-	for i, service := range among {
-		if strings.EqualFold(service.Name, strings.TrimSpace(name)) {
-			return service, nil
-		}
-		known[i] = service.Name
+	service, err := l.Manifest.Find(name, role, among)
+	if err != nil {
+		return service, MisuseError(err.Error())
 	}
-	return manifest.Service{}, Misuse("no %s %q: stage %s has %s", role, name, l.Manifest.Stage, strings.Join(known, ", "))
+	return service, nil
 }
 
 // ErrUnknownID means that the log has no event of a correlation ID.

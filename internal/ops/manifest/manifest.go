@@ -120,15 +120,18 @@ func Load(ctx context.Context, cfg aws.Config, app, stage string) (Manifest, err
 }
 
 // Service finds a service by its name, in any letter case. Its error lists the names.
-func (m Manifest) Service(name string) (Service, error) {
-	known := make([]string, len(m.Services))
-	for i, service := range m.Services {
+func (m Manifest) Service(name string) (Service, error) { return m.Find(name, "service", m.Services) }
+
+// Find picks a service by its name, in any letter case, from among those that have a role, such as "subscriber".
+func (m Manifest) Find(name, role string, among []Service) (Service, error) {
+	known := make([]string, len(among))
+	for i, service := range among {
 		if strings.EqualFold(service.Name, strings.TrimSpace(name)) {
 			return service, nil
 		}
 		known[i] = service.Name
 	}
-	return Service{}, fmt.Errorf("no service %q: stage %s has %s", name, m.Stage, strings.Join(known, ", "))
+	return Service{}, fmt.Errorf("no %s %q: stage %s has %s", role, name, m.Stage, strings.Join(known, ", "))
 }
 
 // Reads reports whether the service subscribes to a type, in any version.

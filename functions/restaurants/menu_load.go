@@ -1,12 +1,16 @@
 package restaurants
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
 	"reflect"
 	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"orderflow/events"
 	"orderflow/flow/api"
@@ -29,6 +33,8 @@ func (l menuLoad) unfinished() bool { return l.Digest != "" }
 
 // batchDishes, with an event each and the turn's row, are within a transaction's 100 rows.
 const batchDishes = 49
+
+const batchesUnderWay = 3
 
 var errMenuOvertaken = api.Conflict("menu_overtaken", "a later PUT of the menu has taken over from this one")
 
@@ -65,14 +71,30 @@ func loadMenu(ctx context.Context, table *store.Table, restaurantID string, chan
 			return Menu{}, err
 		}
 	}
+	if err := l.writeAll(ctx); err != nil {
+		return Menu{}, err
+	}
+	return l.want.menu(l.restaurant, l.want.dishes), nil
+}
+
+// writeAll commits the batches in order, since each is guarded by the turn's row. The next few are read and worked out meanwhile.
+func (l *loader) writeAll(ctx context.Context) error {
+	var batches errgroup.Group
+	batches.SetLimit(batchesUnderWay)
+	committed := func() error { return nil }
 	for rest, last := l.differences(), false; !last; {
 		batch := rest[:min(len(rest), batchDishes)]
 		rest, last = rest[len(batch):], len(rest) <= batchDishes
-		if err := table.Run(ctx, func(ctx context.Context, tx *store.Tx) error { return l.write(ctx, tx, batch, last) }); err != nil {
-			return Menu{}, err
-		}
+		earlier, isLast := committed, last
+		committed = sync.OnceValue(func() error {
+			return l.table.Run(ctx, func(ctx context.Context, tx *store.Tx) error {
+				err := l.write(ctx, tx, batch, isLast)
+				return cmp.Or(earlier(), err)
+			})
+		})
+		batches.Go(committed)
 	}
-	return l.want.menu(l.restaurant, l.want.dishes), nil
+	return batches.Wait()
 }
 
 // compare reads what is stored, and checks the PUT against it.

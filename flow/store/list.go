@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"slices"
 )
 
 // Paging asks for one page of a list.
@@ -24,12 +25,12 @@ type Page[T any] struct {
 	NextCursor string `json:"next_cursor,omitempty"`
 }
 
-// A page whose view keeps little looks further in each round, up to these bounds on its work.
-const (
-	maxRounds    = 3
-	growth       = 4
-	maxRoundHits = 1000
-)
+const maxRoundHits = 1000
+
+// rounds bounds the work of a page whose view keeps little: it looks at this many hits, one round after another.
+func (p Paging) rounds() []int {
+	return []int{p.Limit, min(4*p.Limit, maxRoundHits), min(16*p.Limit, maxRoundHits)}
+}
 
 // maxPageBytes leaves room to spare in the 6 MB of a function's reply.
 const maxPageBytes = 4 << 20
@@ -37,7 +38,14 @@ const maxPageBytes = 4 << 20
 // List returns a page of a query's rows, each as view shows it, less those that view refuses. The page ends early
 // if it would outgrow a reply. Rows found through an index are read afresh, and dropped if they have moved since.
 func List[T, V any](ctx context.Context, table *Table, q Query, paging Paging, view func(*T) (V, bool)) (Page[V], error) {
-	return list(ctx, table.Listing(q), paging, view, func(ctx context.Context, after string, limit int) ([]found, bool, error) {
+	sizes, sifts := paging.rounds(), q.Index != "" && q.Sieve.Attribute != ""
+	if sifts {
+		sizes = slices.Delete(sizes, 1, 2) // a row that fails the sieve costs little, so it looks far at once
+	}
+	return list(ctx, table.Listing(q), paging, sizes, view, func(ctx context.Context, after string, limit int) ([]found, bool, error) {
+		if sifts && limit > paging.Limit {
+			return table.siftedAfter(ctx, q, after, limit, paging.Limit)
+		}
 		return table.hitsAfter(ctx, q, after, limit)
 	})
 }
@@ -45,13 +53,16 @@ func List[T, V any](ctx context.Context, table *Table, q Query, paging Paging, v
 // source returns up to limit hits after a position, and whether there are more.
 type source func(ctx context.Context, after string, limit int) (hits []found, more bool, err error)
 
-func list[T, V any](ctx context.Context, listing Listing, paging Paging, view func(*T) (V, bool), next source) (Page[V], error) {
+func list[T, V any](ctx context.Context, listing Listing, paging Paging, sizes []int, view func(*T) (V, bool), next source) (Page[V], error) {
 	page, room := Page[V]{Items: []V{}}, maxPageBytes
 	after, err := listing.Position(paging.Cursor)
 	if err != nil {
 		return page, err
 	}
-	for round, size := 0, paging.Limit; round < maxRounds && len(page.Items) < paging.Limit; round, size = round+1, min(size*growth, maxRoundHits) {
+	for _, size := range sizes {
+		if len(page.Items) >= paging.Limit {
+			break
+		}
 		hits, more, err := next(ctx, after, size)
 		if err != nil {
 			return page, err
@@ -114,6 +125,14 @@ func All[T any](ctx context.Context, table *Table, q Query) (rows []*T, err erro
 
 // hitsAfter returns up to limit hits, each with its whole row or none.
 func (t *Table) hitsAfter(ctx context.Context, q Query, after string, limit int) (hits []found, more bool, err error) {
+	if hits, more, err = t.keysAfter(ctx, q, after, limit); err == nil && q.Index != "" {
+		err = t.refresh(ctx, q, hits)
+	}
+	return hits, more, err
+}
+
+// keysAfter is hitsAfter, but a hit of an index has only what the index holds.
+func (t *Table) keysAfter(ctx context.Context, q Query, after string, limit int) (hits []found, more bool, err error) {
 	switch {
 	case after == "":
 	case !q.Descending:
@@ -122,7 +141,7 @@ func (t *Table) hitsAfter(ctx context.Context, q Query, after string, limit int)
 		q.To = after
 	}
 	// Two beyond the limit: the cursor's own row, and one that shows whether there is more.
-	for hit, err := range t.walk(ctx, q, limit+2) {
+	for hit, err := range t.walk(ctx, q, q.pageSize(limit+2)) {
 		if err != nil {
 			return nil, false, err
 		}
@@ -134,18 +153,29 @@ func (t *Table) hitsAfter(ctx context.Context, q Query, after string, limit int)
 			hits, after = append(hits, hit), hit.Sort
 		}
 	}
-	if q.Index != "" {
-		err = t.refresh(ctx, q, hits)
-	}
-	return hits, more, err
+	return hits, more, nil
 }
 
-func (t *Table) refresh(ctx context.Context, q Query, hits []found) error {
+// pageSize is how many hits to ask each partition for. Partitions of the table give whole rows, and are usually
+// shards, so each is asked for its share with some to spare. One that has more than that is asked again.
+func (q Query) pageSize(wanted int) int {
+	const spare = 64
+	if q.Index != "" || len(q.Partitions) == 0 {
+		return wanted
+	}
+	return min(wanted, wanted/len(q.Partitions)+spare)
+}
+
+func keysOf(hits []found) []Key {
 	keys := make([]Key, len(hits))
 	for i, hit := range hits {
 		keys[i] = hit.Key
 	}
-	items, err := t.fetch(ctx, keys)
+	return keys
+}
+
+func (t *Table) refresh(ctx context.Context, q Query, hits []found) error {
+	items, err := t.fetch(ctx, keysOf(hits))
 	for i, hit := range hits {
 		it := items[hit.Key]
 		if sort, listed := q.placeOf(it); !listed || sort != hit.Sort {

@@ -11,7 +11,7 @@ type Lookup struct {
 // ListThrough is [List] for a query that selects [Lookup] rows. It shows the rows that they stand for, as they are now,
 // and skips any that has gone.
 func ListThrough[T, V any](ctx context.Context, table *Table, q Query, paging Paging, view func(*T) (V, bool)) (Page[V], error) {
-	return list(ctx, table.Listing(q), paging, view, func(ctx context.Context, after string, limit int) ([]found, bool, error) {
+	return list(ctx, table.Listing(q), paging, paging.rounds(), view, func(ctx context.Context, after string, limit int) ([]found, bool, error) {
 		hits, more, err := table.hitsAfter(ctx, q, after, limit)
 		if err != nil {
 			return nil, false, err

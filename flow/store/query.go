@@ -21,6 +21,7 @@ type Query struct {
 	From, To   string            // inclusive bounds of the sort key; empty means open
 	Descending bool
 	Filter     string // names what List's view leaves out, so that a cursor is good for that view only
+	Sieve      Sieve  // spares List from reading the rows of an index that its view would leave out
 }
 
 // highest sorts after any text that a key begins with.

@@ -13,6 +13,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 	"github.com/cenkalti/backoff/v5"
 	"golang.org/x/sync/errgroup"
+
+	"orderflow/internal/runtime/layout"
 )
 
 // Table is one service's rows, outbox and markers.
@@ -68,6 +70,11 @@ const (
 
 // fetch reads consistently, in one round trip for up to 1,000 keys. An absent row maps to nil.
 func (t *Table) fetch(ctx context.Context, keys []Key) (map[Key]item, error) {
+	return t.fetchPart(ctx, keys, "")
+}
+
+// fetchPart is fetch, but if it is given an attribute, a row may have only that.
+func (t *Table) fetchPart(ctx context.Context, keys []Key, only string) (map[Key]item, error) {
 	found := make(map[Key]item, len(keys))
 	var wanted []item
 	for _, key := range keys {
@@ -91,7 +98,7 @@ func (t *Table) fetch(ctx context.Context, keys []Key) (map[Key]item, error) {
 	group.SetLimit(parallelBatches)
 	for batch := range slices.Chunk(wanted, maxBatchKeys) {
 		group.Go(func() error {
-			items, err := t.fetchBatch(ctx, batch)
+			items, err := t.fetchBatch(ctx, batch, only)
 			mu.Lock()
 			defer mu.Unlock()
 			for _, it := range items {
@@ -109,17 +116,23 @@ func (t *Table) fetch(ctx context.Context, keys []Key) (map[Key]item, error) {
 
 var errUnprocessed = errors.New("DynamoDB left keys unread")
 
-func (t *Table) fetchBatch(ctx context.Context, keys []item) ([]item, error) {
+func (t *Table) fetchBatch(ctx context.Context, keys []item, only string) ([]item, error) {
+	request := types.KeysAndAttributes{Keys: keys, ConsistentRead: aws.Bool(true)}
+	if only != "" {
+		var x expression
+		request.ProjectionExpression = new(layout.AttrPK + ", " + layout.AttrSK + ", " + x.name(only))
+		request.ExpressionAttributeNames = x.names
+	}
 	var items []item
 	return backoff.Retry(ctx, func() ([]item, error) {
 		out, err := t.in.Client.BatchGetItem(ctx, &dynamodb.BatchGetItemInput{
-			RequestItems: map[string]types.KeysAndAttributes{t.in.Name: {Keys: keys, ConsistentRead: aws.Bool(true)}},
+			RequestItems: map[string]types.KeysAndAttributes{t.in.Name: request},
 		})
 		if err != nil {
 			return nil, backoff.Permanent(err)
 		}
 		items = append(items, out.Responses[t.in.Name]...)
-		if keys = out.UnprocessedKeys[t.in.Name].Keys; len(keys) > 0 {
+		if request.Keys = out.UnprocessedKeys[t.in.Name].Keys; len(request.Keys) > 0 {
 			return nil, errUnprocessed
 		}
 		return items, nil

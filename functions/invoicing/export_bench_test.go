@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"runtime"
+	"syscall"
 	"testing"
 	"time"
 
@@ -14,11 +15,10 @@ import (
 	"orderflow/shop/documents"
 )
 
-// BenchmarkExport runs the export's loop over the service's step, both in this process, on a real table.
-// DynamoDB Local reads a whole partition for each query, which DynamoDB does not. So that this is not what gets
-// timed, each page comes from another restaurant's partition, and not from the three that all share.
+// BenchmarkExport runs the export of all restaurants over the service's step, both in this process, on a real table.
+// It reports this process's CPU, since DynamoDB Local reads a whole partition for each query, which DynamoDB does not.
 func BenchmarkExport(b *testing.B) {
-	for _, invoices := range []int{10_000, 100_000} {
+	for _, invoices := range []int{10_000, 50_000} {
 		b.Run(fmt.Sprint(invoices), func(b *testing.B) {
 			h := migrated(b)
 			const atOnce = 50
@@ -36,24 +36,27 @@ func BenchmarkExport(b *testing.B) {
 			}
 			var memory runtime.MemStats
 			var peak uint64
+			before := cpuTime(b)
 			for b.Loop() {
 				found := 0
 				require.NoError(b, documents.WriteCSV(b.Context(), io.Discard, documents.Search{From: "2027-01", To: "2027-01"},
 					func(ctx context.Context, next documents.Search) (p page, err error) {
-						next.RestaurantID, next.Cursor = fmt.Sprint("res-", found/documents.MaxPage), ""
 						err = h.Call(ctx, documents.StepList, next, &p)
 						runtime.GC()
 						runtime.ReadMemStats(&memory)
 						found, peak = found+len(p.Items), max(peak, memory.HeapAlloc)
-						if len(p.Items) > 0 && found < invoices {
-							p.NextCursor = "the next restaurant"
-						}
 						return p, err
 					}))
 				require.Equal(b, invoices, found)
 			}
-			b.ReportMetric(float64(b.Elapsed().Microseconds())/float64(b.N*invoices), "µs/invoice")
+			b.ReportMetric(float64((cpuTime(b)-before).Microseconds())/float64(b.N*invoices), "CPU-µs/invoice")
 			b.ReportMetric(float64(peak)/(1<<20), "live-MiB")
 		})
 	}
+}
+
+func cpuTime(b *testing.B) time.Duration {
+	var used syscall.Rusage
+	require.NoError(b, syscall.Getrusage(syscall.RUSAGE_SELF, &used))
+	return time.Duration(used.Utime.Nano() + used.Stime.Nano())
 }

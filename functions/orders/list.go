@@ -68,6 +68,12 @@ func find[V any](ctx context.Context, table *store.Table, search shop.Search, vi
 	}
 	query := narrowest(search, wanted, typed.Placed)
 	query.Filter = filter
+	if search.Status != "" { // the live statuses share their partitions
+		query.Sieve = store.Sieve{Attribute: "status"}
+		for _, s := range wanted {
+			query.Sieve.Values = append(query.Sieve.Values, string(s))
+		}
+	}
 	return api.List(ctx, table, query, paging, show)
 }
 

@@ -30,8 +30,8 @@ func (p *Provider) Survey(ctx context.Context, charges []provider.Charge) ([]pro
 		if !seen[c.OrderID] {
 			seen[c.OrderID] = true
 			group.Go(func() error {
-				statement, err := ReadStatement(ctx, p.Table, c.OrderID)
-				found[i] = statement.records(c.OrderID)
+				rows, err := store.All[surveyed](ctx, p.Table, store.Query{Partitions: []string{Key(c.OrderID).PK}})
+				found[i] = records(c.OrderID, rows)
 				return err
 			})
 		}
@@ -43,19 +43,29 @@ func (p *Provider) Survey(ctx context.Context, charges []provider.Charge) ([]pro
 // Pace never waits: the sandbox has no limit.
 func (*Provider) Pace(context.Context, int) error { return nil }
 
-func (s Statement) records(orderID string) (records []provider.Record) {
-	for _, c := range s.Charges {
+// surveyed is the row of a charge or of a refund, so that one query brings an order's whole statement.
+type surveyed struct {
+	Charge
+	ChargeID      string `json:"charge_id"` // only a refund has one
+	FailureReason string `json:"failure_reason"`
+}
+
+func records(orderID string, rows []*surveyed) (all []provider.Record) {
+	for _, c := range rows {
+		if c.ChargeID != "" {
+			continue
+		}
 		record := provider.Record{
 			Intent: provider.Intent{ID: c.ID, Status: c.Status, CapturedMinor: c.CapturedMinor}, OrderID: orderID, Disputed: len(c.Disputes) > 0,
 		}
-		for _, r := range s.Refunds {
+		for _, r := range rows {
 			if r.ChargeID == c.ID && r.FailureReason == "" {
 				record.RefundedMinor += r.AmountMinor
 			}
 		}
-		records = append(records, record)
+		all = append(all, record)
 	}
-	return records
+	return all
 }
 
 // entry is the sandbox's record of something that was done in its dashboard.

@@ -57,6 +57,8 @@ func benchTests(r *run) {
 	goTest := func(flags ...string) {
 		check(child.Run(child.New(r.ctx, r.source, nil, "go", append(append([]string{"test"}, flags...), "./...")...)))
 	}
+	t := newTable("The tests, with Go's cache warm", "command\ts")
+	defer t.end()
 	goTest("-exec", must(exec.LookPath("true")))
 	for _, suite := range []struct {
 		flag  string
@@ -64,6 +66,7 @@ func benchTests(r *run) {
 	}{{"-short", time.Minute}, {"-timeout=60m", 10 * time.Minute}} {
 		if line := "go test " + suite.flag + " ./..."; r.only.MatchString(line) {
 			took := timed(func() { goTest("-count=1", suite.flag) })
+			t.row("`%s`\t%.0f", line, took.Seconds())
 			r.target(took <= suite.limit, line+", with Go's cache warm", suite.limit.String(), "%v", took.Round(time.Second))
 		}
 	}

@@ -57,13 +57,35 @@ func benchHandlers(r *run) {
 			l.printCalls(recorded)
 		}
 	}
-	slices.SortFunc(all, func(a, b timing) int { return cmp.Compare(b.slowest(), a.slowest()) })
-	t := newTable("Every handler, at 5 ms a call", "function\thandler\tsmall: round trips\tcalls\tms\tCPU ms\tlarge: round trips\tcalls\tms\tCPU ms")
-	for _, timed := range all {
-		t.row("%s\t`%s`\t%v\t%v", timed.function, timed.name, timed.small, timed.large)
-	}
-	t.end()
+	printHandlers(all)
 	r.judgeHandlers(slices.DeleteFunc(all, func(t timing) bool { return t.large == nil }))
+}
+
+// usualWay is what most orders pass through, or are read by.
+var usualWay = []string{
+	"orders: POST /quotes", "orders: POST /orders", "orders: GET /orders/{order_id}", "orders: OrderPlaced", "inventory: ReserveStock",
+	"payments: AuthorisePayment", "orders: TicketAccepted", "invoicing: OrderConfirmed", "notifications: OrderConfirmed",
+	"webhooks: OrderConfirmed", "orders: DeliveryCompleted", "relay: stream",
+}
+
+// printHandlers prints each handler once. The first two tables are those of the docs.
+func printHandlers(all []timing) {
+	const slowest = 8
+	show := func(title string, some []timing) {
+		t := newTable(title+", at 5 ms a call", "function\thandler\tsmall: round trips\tcalls\tms\tCPU ms\tlarge: round trips\tcalls\tms\tCPU ms")
+		for _, timed := range some {
+			t.row("%s\t`%s`\t%v\t%v", timed.function, timed.name, timed.small, timed.large)
+		}
+		t.end()
+	}
+	place := func(t timing) int { return slices.Index(usualWay, t.title()) }
+	onTheWay := slices.DeleteFunc(slices.Clone(all), func(t timing) bool { return place(t) < 0 })
+	others := slices.DeleteFunc(slices.Clone(all), func(t timing) bool { return place(t) >= 0 })
+	slices.SortFunc(onTheWay, func(a, b timing) int { return place(a) - place(b) })
+	slices.SortFunc(others, func(a, b timing) int { return cmp.Compare(b.slowest(), a.slowest()) })
+	show("An order's usual way", onTheWay)
+	show("The slowest of the others", others[:min(len(others), slowest)])
+	show("All the rest", others[min(len(others), slowest):])
 }
 
 func (r *run) judgeHandlers(all []timing) {

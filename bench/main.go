@@ -124,3 +124,5 @@ func median(values []time.Duration) time.Duration {
 }
 
 func ms(d time.Duration) float64 { return d.Seconds() * 1000 }
+
+func seconds(d time.Duration) string { return fmt.Sprintf("%.1f s", d.Seconds()) }

@@ -132,7 +132,7 @@ func outcome(reply []byte) string {
 	}
 	_ = json.Unmarshal(reply, &parsed) // a step may answer with a list
 	switch {
-	case parsed.StatusCode >= 300:
+	case parsed.StatusCode >= 300, bytes.HasPrefix(reply, []byte(`{"refused":{`)):
 		return "a refusal"
 	case bytes.Contains(reply, []byte("itemIdentifier")):
 		return "failed records"

@@ -87,6 +87,7 @@ func (t *tour) run() *tour {
 	t.eraseCustomers()
 	t.passChallengeAtStripe()
 	t.actAtProvider()
+	t.actAsSupport()
 	t.cancelOrders()
 	delivered := t.deliverOrders()[0]
 	t.lookAround(delivered, regular)

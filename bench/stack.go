@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strconv"
 	"syscall"
 	"time"
@@ -40,7 +39,7 @@ func benchStack(r *run) {
 	ctx, source, scratch := r.ctx, r.source, r.scratch
 	must(tools.Python(ctx))
 	must(tools.CDK(ctx))
-	must(build.Functions(ctx, source, scratch, runtime.GOOS, runtime.GOARCH))
+	must(build.LocalFunctions(ctx, source, scratch))
 	idle := idleBill(ctx, source, scratch) // with this, the caches are as any earlier `up` leaves them
 	s := &site{ctx: ctx, options: localstack.Options{Home: filepath.Join(scratch, "home"), Source: source, Temporary: true}}
 	defer func() { check(localstack.Down(context.WithoutCancel(ctx), s.options.Home)) }()
@@ -54,6 +53,16 @@ func benchStack(r *run) {
 		confirmations = append(confirmations, s.confirm())
 	}
 	share := s.idleShare()
+	t := newTable("The local stack", "what\tfigure")
+	show := func(met bool, what, limit, figure string) {
+		t.row("%s\t%s", what, figure)
+		r.target(met, what, limit, "%s", figure)
+	}
+	show(up <= time.Minute, "`up` in an empty home, with tools and Go's cache in place", "60 s", seconds(up))
+	show(edit <= 10*time.Second, "`up` after an edit to one service", "10 s", seconds(edit))
+	show(median(confirmations) <= 3*time.Second, "an order, from placing to confirmed, if the kitchen answers at once", "3 s", seconds(median(confirmations)))
+	show(share < 0.15, "the idle stack's share of a core", "15%", fmt.Sprintf("%.1f%%", 100*share))
+	t.end()
 
 	proxy := faultproxy.New(s.Endpoint)
 	defer proxy.Close()
@@ -66,10 +75,6 @@ func benchStack(r *run) {
 	r.timeCommands(s, order.lastID)
 
 	r.target(dollars+checking <= 350, "a million delivered orders, with the checks of their books", "$350, and the aim is $300", "$%.0f", dollars+checking)
-	r.target(up <= time.Minute, "up in an empty home, with tools and Go's cache in place", "60 s", "%.1f s", up.Seconds())
-	r.target(edit <= 10*time.Second, "up after an edit to one service", "10 s", "%.1f s", edit.Seconds())
-	r.target(median(confirmations) <= 3*time.Second, "an order on the local stack, until it is confirmed", "3 s", "%.1f s", median(confirmations).Seconds())
-	r.target(share < 0.15, "the idle local stack", "15% of a core", "%.1f%%", 100*share)
 }
 
 func (s *site) up() { s.Stack = must(localstack.Up(s.ctx, s.options)) }

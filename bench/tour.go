@@ -111,7 +111,8 @@ func (t *tour) request(caller auth.Identity, route string, body any, ids ...stri
 func (t *tour) step(name string, state any, refusal ...string) *recording {
 	request := steps.Request{Step: name, Input: encode(state)}
 	if strings.Contains(name, "Await") {
-		request.Task = workflow.Task{Token: taskToken, EnteredAt: time.Now()}
+		// It is dated ahead, so that no time-out has passed when it is played again.
+		request.Task = workflow.Task{Token: taskToken, EnteredAt: time.Now().Add(time.Hour)}
 	}
 	return t.invoke(t.owner(name), strings.Join(append([]string{name}, refusal...), ", "), request, cmp.Or(refusal...))
 }

@@ -14,5 +14,6 @@ func (t *tour) actAsSupport() {
 	for _, step := range []string{shop.StepDescribe, shop.StepDetails, shop.StepPayment, documents.StepRead, shop.StepCancel} {
 		t.step(step, act)
 	}
+	t.step(shop.StepNames, shop.NamesAfter{})
 	t.deliver()
 }

@@ -22,8 +22,8 @@ import (
 
 const nextRelease = "this is the next release"
 
-// changeCode adds a file to some functions until the test ends. Only the compiler sees it: the checkout is not touched.
-func (w *world) changeCode(functions ...string) {
+// changedCode returns the build flags that add a file to some functions. Only the compiler sees it: the checkout is not touched.
+func (w *world) changedCode(functions ...string) []string {
 	dir, replace := w.t.TempDir(), map[string]string{}
 	added := filepath.Join(dir, "release.go")
 	require.NoError(w.t, os.WriteFile(added, []byte("package main\nfunc init() { println(`"+nextRelease+"`) }"), 0o600))
@@ -32,12 +32,11 @@ func (w *world) changeCode(functions ...string) {
 	}
 	overlay := filepath.Join(dir, "overlay.json")
 	require.NoError(w.t, os.WriteFile(overlay, try(json.Marshal(map[string]any{"Replace": replace})).must(w), 0o600))
-	w.t.Cleanup(func() { try(localstack.Up(context.Background(), w.options)).must(w) })
-	w.t.Setenv("GOFLAGS", strings.TrimSpace(os.Getenv("GOFLAGS")+" -overlay="+overlay))
+	return []string{"-overlay=" + overlay}
 }
 
 func TestNewCodeShipsWithOrdersUnderWay(t *testing.T) {
-	w := beforehand(t)
+	w := alone(t)
 	r, began := w.newRestaurant().withStock(100), time.Now()
 	challenged, unanswered, unwanted := r.place(client.CardChallenged), r.place(client.CardVisa), r.place(client.CardVisa)
 	carried := r.place(client.CardVisa).confirm().ride(client.Claim, client.PickUp)
@@ -46,10 +45,12 @@ func TestNewCodeShipsWithOrdersUnderWay(t *testing.T) {
 	unwanted.awaitTicket()
 
 	changed := []string{"orders", "payments"}
-	w.changeCode(changed...)
+	next := w.options
+	next.BuildFlags = w.changedCode(changed...)
+	t.Cleanup(func() { try(localstack.Up(context.Background(), w.options)).must(w) })
 	shipped := make(chan error, 1)
 	go func() {
-		_, err := localstack.Up(t.Context(), w.options)
+		_, err := localstack.Up(t.Context(), next)
 		shipped <- err
 	}()
 	finished := []order{challenged, unanswered}

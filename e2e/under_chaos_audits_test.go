@@ -41,20 +41,26 @@ func repeat(pause time.Duration, run func()) (stop func()) {
 // tick fires a service's timers, sooner than its schedule would. A tick that fails leaves them to the next.
 func (s *storm) tick(service string) (stop func()) {
 	tick := &lambda.InvokeInput{FunctionName: new(s.w.service(service).Function), Payload: []byte(`{"tick": {}}`)}
-	return repeat(3*time.Second, func() { _, _ = s.w.lambda().Invoke(s.w.t.Context(), tick) })
+	return repeat(3*time.Second, func() { _, _ = s.lambda.Invoke(s.w.t.Context(), tick) })
 }
 
 // keepAuditing has the stage's auditor heal, and audit, again and again until stop. Nothing else may put anything right.
 // Its calls meet the storm too, so a run may fail. But work that is under way must never look like a mismatch.
-func (w *world) keepAuditing(since time.Time) (stop func()) {
+// Each reads all that is recent, so they come less often the more orders are under way, though more often than on a stage.
+func (w *world) keepAuditing(since time.Time, underWay int) (stop func()) {
+	pause := min(time.Duration(underWay)*75*time.Millisecond, 15*time.Second)
 	l, ctx := w.ledger(), context.WithoutCancel(w.t.Context())
 	var audits, whole int
-	stopHealing := repeat(3*time.Second, func() { _, _ = auditor.HealAtOnce(ctx, l) })
-	stopAudits := repeat(8*time.Second, func() {
+	stopHealing := repeat(max(pause, 3*time.Second), func() { _, _ = auditor.HealAtOnce(ctx, l) })
+	stopAudits := repeat(max(3*pause, 9*time.Second), func() {
+		began := time.Now()
 		report, err := auditor.AuditAtOnce(ctx, l, since)
 		assert.Empty(w.t, report.Mismatched, "an audit during the storm")
 		if audits++; err == nil && len(report.Unseen) == 0 {
 			whole++
+			if overlap := began.Add(-time.Minute); overlap.After(since) {
+				since = overlap
+			}
 		} else {
 			w.t.Logf("an audit did not see everything: %v %+v", err, report.Unseen)
 		}
@@ -71,9 +77,11 @@ func (w *world) keepAuditing(since time.Time) (stop func()) {
 // It returns the last audit, less what other tests left, also if that never happens.
 func (w *world) awaitCalm(since time.Time, orders []*books.Order, s *storm) (report audit.Report) {
 	l := w.ledger()
-	ours := func(id string) bool {
-		return slices.ContainsFunc(orders, func(o *books.Order) bool { return o.ID == id })
+	placed := map[string]bool{}
+	for _, o := range orders {
+		placed[o.ID] = true
 	}
+	ours := func(id string) bool { return placed[id] }
 	for deadline := time.Now().Add(stormPatience); time.Now().Before(deadline); time.Sleep(time.Second) {
 		settled := !s.Holding()
 		for hit, err := range store.Inside(private.Key{}, w.table("orders")).Walk(w.ctx(), runs.Unsettled(), 0) {

@@ -22,7 +22,6 @@ func (c *cast) awaitScheduled(ctx context.Context) error {
 // awaitTimeToCook fails if the kitchen is asked early.
 func (c *cast) awaitTimeToCook(ctx context.Context) error {
 	due := c.placed.ScheduledFor.Add(-askedBefore)
-	defer c.storm.tick("orders")()
 	err := c.until(ctx, func(o client.Order) bool { return o.Status == client.AwaitingRestaurant })
 	if err == nil && time.Now().Before(due) {
 		err = fmt.Errorf("the kitchen was asked before %s", due)
@@ -65,7 +64,6 @@ func (c *cast) idle(ctx context.Context) error {
 	if _, err := c.idler.ActOnJob(ctx, c.ID, client.Claim); err != nil {
 		return err
 	}
-	defer c.storm.tick("delivery")()
 	_, err := c.admin.AwaitJob(ctx, c.ID, "OPEN")
 	return err
 }

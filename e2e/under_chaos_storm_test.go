@@ -27,14 +27,23 @@ import (
 	"orderflow/shop/client"
 )
 
+// indexLag is far more than is usual on AWS, where it is a fraction of a second.
+const indexLag = 3 * time.Second
+
 // storm faults the functions' calls, and kills the functions.
 type storm struct {
 	*faultproxy.Storm
 	w              *world
+	lambda         *lambda.Client
+	rate           float64
+	random         *rand.Rand
 	contention     faultproxy.Contention
+	indexes        faultproxy.LaggingIndexes
+	news           news
 	twins          sync.WaitGroup
-	raced          int      // events that were given a twin
-	sends, dropped int      // calls that put events on the bus, and events that it dropped
+	raced          int // events that were given a twin
+	sends, dropped int // calls that put events on the bus, and events that it dropped
+	auditorCalls   int
 	stalled        sync.Map // the IDs of the orders whose payments cannot move
 
 	mu    sync.Mutex
@@ -47,37 +56,47 @@ func (w *world) beginStorm(seed uint64, rate float64) *storm {
 	s.Storm = faultproxy.NewStorm(seed, rate, s.kill)
 	undo := try(w.system.Hasten()).must(w)
 	w.t.Cleanup(func() { assert.NoError(w.t, undo()) })
-	random := rand.New(rand.NewPCG(seed, 2))
+	s.indexes.Lag, s.rate, s.random = indexLag, rate, rand.New(rand.NewPCG(seed, 2))
+	s.lambda = w.lambda()
 	w.inject(func(call faultproxy.Call) faultproxy.Fault {
-		if call.Action == "PutEvents" && s.drops(call, rate) {
-			return faultproxy.DropEvents
+		fault := s.choose(call)
+		return func(call faultproxy.Call, forward func(faultproxy.Call) *faultproxy.Reply) *faultproxy.Reply {
+			return fault(call, s.news.forward(s.indexes.Forward(forward)))
 		}
-		if call.Action == "PutEvents" && random.Float64() < rate {
-			s.race(call)
-		}
-		if fault := s.Choose(call); fault != nil {
-			return fault
-		}
-		if s.stalls(call) {
-			return faultproxy.Refuse("ThrottlingException")
-		}
-		return s.contention.Fault
 	})
 	return s
 }
 
+func (s *storm) choose(call faultproxy.Call) faultproxy.Fault {
+	if strings.HasSuffix(call.Caller, "-"+ledger.Auditor) {
+		s.auditorCalls++
+	}
+	if call.Action == "PutEvents" && s.drops(call) {
+		return faultproxy.DropEvents
+	}
+	if call.Action == "PutEvents" && s.random.Float64() < s.rate {
+		s.race(call)
+	}
+	if fault := s.Choose(call); fault != nil {
+		return fault
+	}
+	if strings.HasSuffix(call.Caller, "-payments") && s.stalls(call) {
+		return faultproxy.Refuse("ThrottlingException")
+	}
+	return s.contention.Fault
+}
+
 // drops picks the calls whose events the bus accepts and loses: an early one, and then at half the storm's rate.
 // They are counted off, so that no run goes without.
-func (s *storm) drops(putEvents faultproxy.Call, rate float64) bool {
-	if s.sends++; rate == 0 || (s.sends-3)%int(2/rate) != 0 {
+func (s *storm) drops(putEvents faultproxy.Call) bool {
+	if s.sends++; s.rate == 0 || (s.sends-3)%int(2/s.rate) != 0 {
 		return false
 	}
 	s.dropped += bytes.Count(putEvents.Body, []byte(`"Detail":`))
 	return true
 }
 
-// race hands each subscriber two more copies of some events at once. The local stack has one poller
-// for each queue, so its own copies would only ever come one after another.
+// race hands each subscriber two more copies of some events at once. A queue's own copies would seldom meet.
 func (s *storm) race(putEvents faultproxy.Call) {
 	var request struct {
 		Entries []struct{ DetailType, Detail string }
@@ -91,7 +110,7 @@ func (s *storm) race(putEvents faultproxy.Call) {
 		for _, service := range slices.Repeat(s.w.manifest.Services, 2) {
 			if service.Reads(entry.DetailType) {
 				s.twins.Go(func() { // a twin may fail: the queue's own copy is still to come
-					_, _ = s.w.lambda().Invoke(s.w.t.Context(), &lambda.InvokeInput{FunctionName: &service.Function, Payload: batch})
+					_, _ = s.lambda.Invoke(s.w.t.Context(), &lambda.InvokeInput{FunctionName: &service.Function, Payload: batch})
 				})
 			}
 		}
@@ -101,7 +120,7 @@ func (s *storm) race(putEvents faultproxy.Call) {
 // stalls spares a call for many payments, which is the audit's.
 func (s *storm) stalls(call faultproxy.Call) bool {
 	payments := slices.DeleteFunc(call.Rows(), func(row faultproxy.Row) bool { return !strings.HasPrefix(row.PK, store.Prefix("payment")) })
-	return strings.HasSuffix(call.Caller, "-payments") && len(payments) > 0 && !slices.ContainsFunc(payments, func(row faultproxy.Row) bool {
+	return len(payments) > 0 && !slices.ContainsFunc(payments, func(row faultproxy.Row) bool {
 		_, stalled := s.stalled.Load(strings.TrimPrefix(row.PK, store.Prefix("payment")))
 		return !stalled
 	})

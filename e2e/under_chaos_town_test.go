@@ -41,11 +41,12 @@ type town struct {
 	w         *world
 	kitchens  []restaurant // the second adds tax to its prices, and the third never answers
 	customers []person
-	http      *http.Client
+	transport *http.Transport
 }
 
 func (w *world) newTown(orders int64) *town {
-	t := &town{w: w, http: &http.Client{Transport: make(pacedPolls, 2), Timeout: time.Minute}}
+	t := &town{w: w, transport: &http.Transport{MaxIdleConnsPerHost: 100}}
+	w.t.Cleanup(t.transport.CloseIdleConnections)
 	for i, seconds := range []int64{3600, 3600, 2} {
 		t.open(chaosMenu(orders, i == 1), seconds, map[string]int64{dishID: 3 * orders, scarceDish: orders / 40})
 	}
@@ -104,7 +105,7 @@ func (r restaurant) basket(random *rand.Rand, s script) client.Checkout {
 }
 
 // prepare makes all of an order's random choices, and returns what places and plays it.
-func (t *town) prepare(random *rand.Rand, s script, storm *storm) func() {
+func (t *town) prepare(random *rand.Rand, s script, storm *storm) func() error {
 	at, customer := random.IntN(2), t.customers[len(t.Orders)%len(t.customers)]
 	if s.asleep {
 		at = 2
@@ -116,8 +117,9 @@ func (t *town) prepare(random *rand.Rand, s script, storm *storm) func() {
 	o := &books.Order{Customer: customer.Subject, Restaurant: r.id, Lines: checkout.Items, Endings: s.endings}
 	t.Orders = append(t.Orders, o)
 
+	patient := &http.Client{Transport: &reader{news: &storm.news, next: t.transport}, Timeout: time.Minute}
 	paced := func(p person) client.Client {
-		p.HTTP = t.http
+		p.HTTP = patient
 		return p.Client
 	}
 	c := &cast{
@@ -126,7 +128,7 @@ func (t *town) prepare(random *rand.Rand, s script, storm *storm) func() {
 		storm: storm, hesitation: time.Duration(random.Int64N(int64(4 * time.Second))),
 	}
 	submits := 1 + random.IntN(2)
-	return func() {
+	return func() error {
 		if s.ahead > 0 {
 			checkout.ScheduledFor = time.Now().Add(s.ahead).UTC().Truncate(time.Second)
 		}
@@ -140,8 +142,9 @@ func (t *town) prepare(random *rand.Rand, s script, storm *storm) func() {
 			err = c.play(t.w.t.Context(), s.acts)
 		}
 		if err != nil {
-			t.w.t.Errorf("order %s: %v", o.ID, err)
+			return fmt.Errorf("order %s, of which %v is expected: %w", o.ID, o.Endings, err)
 		}
+		return nil
 	}
 }
 
@@ -155,16 +158,4 @@ func (c *cast) place(ctx context.Context, checkout client.Checkout, submits int)
 		return fmt.Errorf("one key got the orders %q and %q: %s", first.value.OrderID, last.value.OrderID, fmt.Sprint(errors.Join(first.err, last.err)))
 	}
 	return first.err
-}
-
-// pacedPolls lets few reads run at a time, so that waiting for orders does not starve them.
-type pacedPolls chan struct{}
-
-func (p pacedPolls) RoundTrip(r *http.Request) (*http.Response, error) {
-	if r.Method == http.MethodGet {
-		p <- struct{}{}
-		time.Sleep(50 * time.Millisecond)
-		defer func() { <-p }()
-	}
-	return http.DefaultTransport.RoundTrip(r)
 }

@@ -19,7 +19,7 @@ import (
 // build compiles the functions. On a stack of our own, that alone ships them.
 func (s *Stack) build(ctx context.Context, opts Options, goos, goarch string) (err error) {
 	if s.PID != 0 {
-		_, err = build.LocalFunctions(ctx, opts.Source, s.path("functions"))
+		_, err = build.LocalFunctions(ctx, opts.Source, s.path("functions"), opts.BuildFlags...)
 	} else {
 		_, err = build.Functions(ctx, opts.Source, s.path("functions"), goos, goarch)
 	}

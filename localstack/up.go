@@ -36,6 +36,8 @@ type Options struct {
 	FunctionEndpoint string
 	// FunctionEnv is extra environment for every function.
 	FunctionEnv map[string]string
+	// BuildFlags are extra flags for the `go build` of the functions, unless Endpoint is set.
+	BuildFlags []string
 	// Temporary ties the stack to this process, so that it ends with it however that happens.
 	Temporary bool
 	// Progress may be nil.

@@ -25,9 +25,6 @@ type target struct {
 	flags, env []string
 }
 
-// thisMachine changes nothing that Go compiles a dependency by, so what `go run` and `go test` have compiled serves it too.
-var thisMachine = target{name: "local"}
-
 // portable gives static executables, and the same bytes from the same source on any machine.
 func portable(goos, goarch string) target {
 	return target{goos + "-" + goarch, []string{"-trimpath"}, []string{"CGO_ENABLED=0", "GOOS=" + goos, "GOARCH=" + goarch}}
@@ -44,9 +41,10 @@ func Functions(ctx context.Context, root, outDir, goos, goarch string) ([]string
 	return portable(goos, goarch).functions(ctx, root, outDir)
 }
 
-// LocalFunctions is Functions for executables that stay on this machine. It compiles far less on a first run.
-func LocalFunctions(ctx context.Context, root, outDir string) ([]string, error) {
-	return thisMachine.functions(ctx, root, outDir)
+// LocalFunctions is Functions for executables that stay on this machine. It compiles far less on a first run:
+// it changes nothing that Go compiles a dependency by, so what `go run` and `go test` have compiled serves it too.
+func LocalFunctions(ctx context.Context, root, outDir string, flags ...string) ([]string, error) {
+	return target{name: "local", flags: flags}.functions(ctx, root, outDir)
 }
 
 // Go compiles main packages for Lambda, into a file or a folder.

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
+
+	"orderflow/internal/runtime/goroutine"
 )
 
 // Handler is work inside a transaction. It may run many times, and takes effect at most once for each Run.
@@ -69,6 +71,7 @@ func (t *Table) prepare(ctx context.Context, handler Handler, assume bool, reads
 
 // attempt runs handler, and at once again if its own reads prove an assumption wrong.
 func (t *Table) attempt(ctx context.Context, handler Handler, assume bool, reads *gathering) (*Tx, error) {
+	goroutine.GrowStack()
 	if reads != nil {
 		defer reads.leave()
 	}

@@ -200,7 +200,7 @@ func (tx *Tx) toWrite(key Key) *row {
 }
 
 func (r *row) set(value item) {
-	if !r.guarded || !reflect.DeepEqual(r.value, value) {
+	if !r.guarded || !sameItem(r.value, value) {
 		r.value, r.written = value, true
 	}
 }

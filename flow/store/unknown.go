@@ -105,7 +105,7 @@ func mergeElements(stored, known, next []types.AttributeValue) []types.Attribute
 	merged, unmatched := slices.Clone(next), slices.Clone(known)
 	var changed []int
 	for i, element := range next {
-		if at := slices.IndexFunc(unmatched, func(k types.AttributeValue) bool { return reflect.DeepEqual(k, element) }); at >= 0 {
+		if at := slices.IndexFunc(unmatched, func(k types.AttributeValue) bool { return sameValue(k, element) }); at >= 0 {
 			merged[i], unmatched[at] = stored[at], nil
 		} else {
 			changed = append(changed, i)

@@ -11,6 +11,7 @@ import (
 	"orderflow/flow/fault"
 	"orderflow/flow/inbox"
 	"orderflow/flow/store"
+	"orderflow/internal/runtime/goroutine"
 	"orderflow/internal/runtime/private"
 )
 
@@ -18,6 +19,7 @@ import (
 const callTimeout = 10 * time.Second
 
 func bounded(ctx context.Context, call inbox.Call) (err error) {
+	goroutine.GrowStack()
 	defer fault.Recover(&err)
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()

@@ -2,6 +2,7 @@ package inbox_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"orderflow/flow/event"
@@ -47,6 +48,28 @@ func ExampleEffect() {
 	// Output:
 	// a mail about bkg-1 for its event number 1
 	// <nil> <nil>
+}
+
+// A call that fails is made again, after a commit that changes nothing more.
+func ExampleRepeatable() {
+	type stay struct {
+		HotelID string `json:"hotel_id"`
+	}
+	answers := []error{errors.New("busy"), nil}
+	h := subscriber(inbox.Repeatable(func(ctx context.Context, tx *store.Tx, e hoteltest.BookingMade) (inbox.FollowUp, error) {
+		_, err := store.Insert(ctx, tx, store.NewKey("stay", e.BookingID), &stay{e.HotelID})
+		return inbox.FollowUp{Call: func(context.Context) (answer error) {
+			fmt.Println("start the execution named", e.BookingID)
+			answer, answers = answers[0], answers[1:]
+			return answer
+		}}, err
+	}))
+	envelope := h.Envelope(made)
+	fmt.Println(h.Consume(envelope), h.Consume(envelope), h.Consume(envelope))
+	// Output:
+	// start the execution named bkg-1
+	// start the execution named bkg-1
+	// busy <nil> <nil>
 }
 
 // RoomClosedV1 had one room.

@@ -62,14 +62,14 @@ func (c *claim) close(ctx context.Context, tx *store.Tx, change func(*Marker) er
 }
 
 // finish marks the event done, in one commit with what record does, which may be nil.
-// With no lease, that is only if what was handled is what the marker still asks for.
+// An operator may have acted meanwhile, if no lease held them off. An edit is still to be handled, but a discard came too late.
 func (c *claim) finish(record store.Handler) store.Handler {
 	return func(ctx context.Context, tx *store.Tx) error {
 		return c.close(ctx, tx, func(marker *Marker) error {
 			switch {
-			case marker.State == Done, marker.State == Discarded && !c.leased:
+			case marker.State == Done:
 				return nil
-			case marker.Edit != c.edit && !c.leased:
+			case marker.Edit != c.edit && marker.State != Discarded && !c.leased:
 				return errEdited
 			}
 			if marker.finish(tx.Now(), c.attempt); record == nil {

@@ -267,3 +267,14 @@ func TestAnEditDuringAFirstAttemptIsStillHandled(t *testing.T) {
 	require.NoError(t, p.Consume(original))
 	assert.Equal(t, "right", read[stay](p, store.NewKey("stay", "bkg-0")).HotelID)
 }
+
+func TestAMarkerSaysDoneIfADiscardCameAfterTheCall(t *testing.T) {
+	p := newPorter(t)
+	batch := p.bookings(1)
+	p.ring = func(string) error {
+		p.mark(batch[0], consumer.Marker{State: consumer.Discarded})
+		return nil
+	}
+	require.NoError(t, p.Consume(batch...))
+	p.finishedOnce(batch)
+}

@@ -39,8 +39,7 @@ func TestAStatementHasASaleLessItsRefundAndCommission(t *testing.T) {
 	assert.Equal(t, []settlements.StatementOrder{{OrderID: o.id, ConfirmedAt: s.Orders[0].ConfirmedAt, CommissionPercent: 10, Takings: s.Takings}},
 		try(client.List[settlements.StatementOrder](w.ctx(), r.staff.Client, "GET "+path+"/statements/1/orders")).must(w))
 
-	issued := eventually(w, func(context.Context) ([]event.Envelope, error) {
+	eventually(w, func(context.Context) ([]event.Envelope, error) {
 		return w.logged("settlements", "settlements/"+r.id, "StatementIssued"), nil
 	}, func(log []event.Envelope) bool { return len(log) == 1 })
-	w.awaitMarker("webhooks", issued[0].ID, consumer.Done)
 }

@@ -69,8 +69,8 @@ func TestEveryFunctionIsTraced(t *testing.T) {
 	}
 }
 
-func TestAStageWithoutXRaySendsItNothing(t *testing.T) {
-	tpl := templateOf(t, trial)
+func TestByDefaultAStageSendsXRayNothing(t *testing.T) {
+	tpl := templateOf(t, byDefault)
 	assert.NotRegexp(t, `xray:|"TracingEnabled": true|"TracingConfig"`, string(tpl.raw))
 	for id, function := range tpl.all(t, "Lambda::Function") {
 		assert.Equal(t, "always_off", function.at("Environment", "Variables", "OTEL_TRACES_SAMPLER"), id)

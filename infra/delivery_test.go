@@ -114,6 +114,20 @@ func TestARuleTakesWhatItsServiceReadsBeforeTheManifestSaysSo(t *testing.T) {
 	}
 }
 
+func TestTheRuleOfAPausableServiceWaitsForARelayThatNamesIt(t *testing.T) {
+	tpl := templateOf(t, byDefault)
+	relay, _ := tpl.one(t, "Lambda::Function", "Relay")
+	var named []string
+	for id, rule := range tpl.subscriptionRules(t) {
+		if resources := rule.at("EventPattern", "resources"); resources != nil {
+			named = append(named, texts(resources)...)
+			assert.Contains(t, rule.DependsOn, relay, id)
+		}
+	}
+	assert.Equal(t, []string{arn("dynamodb", "table/orderflow-dev-webhooks")}, named)
+	assert.Equal(t, named[0], text(tpl.env(t, "Relay")[names.EnvPausable]))
+}
+
 var references = regexp.MustCompile(`\$\{(\w+)[.}]`)
 
 // waitsFor lists all that CloudFormation deploys before a resource.

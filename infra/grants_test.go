@@ -86,6 +86,9 @@ func TestATableIsClosedToOthersExceptForTheRowsThatItOpens(t *testing.T) {
 	assert.Contains(t, foreign, grant{"Notifications", "dynamodb:GetItem", "${OrdersTable.Arn}", onlyKeys + `["contact#*"]}}`})
 	for _, g := range foreign {
 		switch {
+		case strings.Contains(g.condition, "_pause#"):
+			assert.Contains(t, []string{"Relay", "Auditor"}, g.role)
+			assert.Equal(t, grant{g.role, "dynamodb:GetItem", "${WebhooksTable.Arn}", onlyKeys + `["_pause#*"]}}`}, g)
 		case g.role == "Relay":
 			assert.Regexp(t, `StreamArn}$|^\*$`, g.resource)
 		case g.role == "Auditor" && strings.Contains(g.condition, "event#"):

@@ -32,12 +32,12 @@ func TestMain(m *testing.M) {
 var (
 	byDefault  = given{}
 	production = given{
-		"stage": "prod", "paymentProvider": "sandbox", "mailFrom": "orders@example.com", "otlpEndpoint": "https://otel.example.com",
+		"stage": "prod", "paymentProvider": "sandbox", "mailFrom": "orders@example.com", "otlpEndpoint": "https://otel.example.com", "xray": true,
 		"corsOrigins": "https://shop.example.com,https://kitchen.example.com", "alarmEmails": "ops@example.com,ordering:orders@example.com",
 	}
 	trial = given{
 		"stage": "trial", "paymentProvider": "sandbox", "disposable": true, "without": "notifications,fraud",
-		"authIssuer": "https://id.example.com/", "authAudience": "shop,kitchen", "authGroupsClaim": "roles", "xray": false,
+		"authIssuer": "https://id.example.com/", "authAudience": "shop,kitchen", "authGroupsClaim": "roles",
 	}
 	local = given{"stage": "local", "authPublicKey": "key"}
 

@@ -49,5 +49,9 @@ func (v *unit) eventPattern() map[string]any {
 		sources = append(sources, layout.Private+names.Source(v.stack.app.Name, v.Name))
 		types = append(types, prefix(layout.PrivateTypes(v.Name)))
 	}
-	return map[string]any{"source": sources, "detail-type": types}
+	pattern := map[string]any{"source": sources, "detail-type": types}
+	if v.Pausable {
+		pattern["resources"] = []string{v.listenerARN()}
+	}
+	return pattern
 }

@@ -55,7 +55,8 @@ func (s *stack) newFunction(definition service.Definition, timeout time.Duration
 	v.setEnv(names.EnvStage, s.stage)
 	v.setEnv(names.EnvCorrelation, s.app.Correlation)
 	v.setEnv("OTEL_EXPORTER_OTLP_ENDPOINT", s.settings.Text(settings.OTLPEndpoint))
-	if !s.settings.Bool(settings.XRay) && s.settings.Text(settings.OTLPEndpoint) == "" {
+	// Lambda names X-Ray's daemon whether or not it may be used.
+	if !s.settings.IsLocal() && !s.platform.xray && s.settings.Text(settings.OTLPEndpoint) == "" {
 		v.setEnv("OTEL_TRACES_SAMPLER", "always_off")
 	}
 	return v

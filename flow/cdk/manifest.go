@@ -44,7 +44,7 @@ func newText(scope constructs.Construct, id, name, text string) awsssm.CfnParame
 func (v *unit) describe() manifest.Service {
 	entry := manifest.Service{
 		Name: v.Name, Owner: v.Owner, Summary: v.Summary, Function: *v.function.FunctionName(), Settings: map[string]string{},
-		Workflows: v.Workflows, ReadModel: v.ReadModel, Keeps: v.Keeps,
+		Workflows: v.Workflows, ReadModel: v.ReadModel, Keeps: v.Keeps, Pausable: v.Pausable,
 		Exports: v.Personal.Export != nil, ExportsRelated: v.Personal.Related != nil,
 	}
 	if v.Personal.ErasedBy != nil {

@@ -72,6 +72,7 @@ func (s *stack) build(definitions, declared []service.Definition) {
 	s.addWorkflows()
 	s.addRelay()
 	s.addAuditor()
+	s.letPause()
 	if needsIngress(definitions) {
 		s.addIngress(definitions)
 	}

@@ -30,6 +30,8 @@ type Definition struct {
 	// Keeps are the kinds of a read model's rows that a rebuild leaves as they are, with their children.
 	// Its handlers meet each event again then, so what they write to these must be safe to repeat.
 	Keeps []string
+	// Pausable lets it turn all its subscriptions off and on as it runs, by [inbox.Pause] and [inbox.Resume].
+	Pausable bool
 
 	Routes        []api.Route
 	Subscriptions []inbox.Subscription

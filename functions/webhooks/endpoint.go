@@ -121,14 +121,23 @@ func readRegistry(ctx context.Context, table *store.Table, spread string) (regis
 	return *r, nil
 }
 
+func registryKeys() (keys []store.Key) {
+	for _, shard := range store.ManyShards.All("copy") {
+		keys = append(keys, store.NewKey(registryKind, shard))
+	}
+	return keys
+}
+
 func changeRegistry(ctx context.Context, tx *store.Tx, change func(*registry) error) error {
-	copies := store.ManyShards.All("copy")
-	return store.Update(ctx, tx, store.NewKey(registryKind, copies[0]), func(r *registry) error {
-		err := change(r)
-		for _, other := range copies[1:] {
-			tx.Put(store.NewKey(registryKind, other), r)
+	copies := registryKeys()
+	return store.Update(ctx, tx, copies[0], func(r *registry) error {
+		if err := change(r); err != nil {
+			return err
 		}
-		return err
+		for _, other := range copies[1:] {
+			tx.Put(other, r)
+		}
+		return r.pauseIfEmpty(ctx, tx)
 	})
 }
 

@@ -14,7 +14,7 @@ type Deps struct {
 	Local bool
 }
 
-// Service declares webhooks. It subscribes to every event, since an endpoint may ask for any.
+// Service declares webhooks. It subscribes to every event, since an endpoint may ask for any, and pauses while it has no endpoint.
 func Service(deps Deps) service.Definition {
 	allowed := reach{local: deps.Local}
 	out := newSender(allowed)
@@ -27,6 +27,7 @@ func Service(deps Deps) service.Definition {
 		Owner:         "platform",
 		Summary:       "Signed delivery of events to outside systems.",
 		Optional:      true,
+		Pausable:      true,
 		Never:         store.Adds | store.Deletes | store.Queries,
 		Subscriptions: subscriptions,
 		Routes:        routes(allowed),

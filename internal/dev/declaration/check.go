@@ -31,6 +31,7 @@ func Check(app flow.App) error {
 		c.checkCallees(s, services)
 		c.checkEvents(s)
 		c.checkReadModel(s)
+		c.checkPausable(s)
 		c.checkPersonal(s)
 		for _, problem := range (clock.Clock{Service: s.Name, Work: s.Background}).Problems() {
 			c.refuse(s, "%v", problem)

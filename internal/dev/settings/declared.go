@@ -37,7 +37,7 @@ var (
 
 	AlarmEmails      = service.Setting{Name: "alarmEmails", Parse: listOf(recipient)}
 	OTLPEndpoint     = service.Setting{Name: "otlpEndpoint", Parse: secureURL}
-	XRay             = service.Setting{Name: "xray", Default: "true", Parse: boolean}
+	XRay             = service.Setting{Name: "xray", Default: "false", Parse: boolean}
 	LogRetentionDays = service.Setting{Name: "logRetentionDays", Default: "30",
 		Parse: service.OneOf("1", "3", "5", "7", "14", "30", "60", "90", "120", "150", "180", "365", "400", "545", "731", "1096", "1827", "2192", "2557", "2922", "3288", "3653")}
 )

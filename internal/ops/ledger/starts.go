@@ -23,7 +23,7 @@ type Subscription struct {
 	Type       string `json:"type"`
 }
 
-// Starts says when each deployed subscription began.
+// Starts says when each deployed subscription began, or last resumed. One that is paused is left out.
 type Starts map[Subscription]time.Time
 
 // Owed reports whether a subscriber was listening when an event was published.
@@ -90,7 +90,25 @@ func (l *Ledger) reckonStarts(ctx context.Context) (Starts, map[store.Key]*start
 			changes[subscription.key()] = nil
 		}
 	}
+	l.followPauses(ctx, starts)
 	return starts, changes, nil
+}
+
+// followPauses takes a subscriber whose table cannot be read to be listening, so that it hides nothing and holds up no other.
+func (l *Ledger) followPauses(ctx context.Context, starts Starts) {
+	for _, service := range l.Services(func(s manifest.Service) bool { return s.Pausable }) {
+		pause, err := store.Read[layout.Pause](ctx, l.Table(service), layout.PauseKey)
+		if err != nil || pause == nil {
+			continue
+		}
+		for _, kind := range service.Subscribes {
+			if subscription := (Subscription{service.Name, kind.Type}); pause.Paused {
+				delete(starts, subscription)
+			} else if pause.Since.After(starts[subscription]) {
+				starts[subscription] = pause.Since
+			}
+		}
+	}
 }
 
 // RecordStarts is Starts, and brings their rows up to date with the manifest.

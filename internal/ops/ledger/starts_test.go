@@ -1,6 +1,7 @@
 package ledger_test
 
 import (
+	"context"
 	"testing"
 	"time"
 
@@ -8,11 +9,33 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"orderflow/flow/inbox"
+	"orderflow/flow/store"
 	"orderflow/internal/ops/ledger"
 	"orderflow/internal/ops/ledger/ledgertest"
 	"orderflow/internal/ops/manifest"
 	"orderflow/internal/runtime/names"
 )
+
+func TestAPausedSubscriberIsOwedOnlyWhatFollowsItsResuming(t *testing.T) {
+	t.Parallel()
+	s := ledgertest.New(t)
+	s.Points.Pausable = true
+	resumed := s.Points.Deploy(ledgertest.Ended).Add(time.Hour)
+	owed := func(change store.Handler) []bool {
+		require.NoError(t, s.Points.Rows.Run(t.Context(), change))
+		starts, err := s.RecordStarts(t.Context())
+		require.NoError(t, err)
+		return []bool{starts.Owed("points", "BookingEnded", resumed.Add(-time.Millisecond)), starts.Owed("points", "BookingEnded", resumed)}
+	}
+	resume := func(at time.Time) store.Handler {
+		return func(ctx context.Context, tx *store.Tx) error { return inbox.Resume(ctx, tx, at) }
+	}
+	assert.Equal(t, []bool{true, true}, owed(resume(resumed)), "it had not paused")
+	assert.Equal(t, []bool{false, false}, owed(inbox.Pause))
+	assert.Equal(t, []bool{false, true}, owed(resume(resumed)))
+	assert.Equal(t, []bool{false, true}, owed(resume(resumed.Add(time.Hour))), "it had resumed already")
+}
 
 func TestWhatWasOwedBeforeADestroyIsOwedAfterIt(t *testing.T) {
 	t.Parallel()

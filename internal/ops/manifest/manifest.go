@@ -60,6 +60,7 @@ type Service struct {
 	Settings   map[string]string `json:"settings,omitempty"`
 	ReadModel  bool              `json:"read_model,omitempty"`
 	Keeps      []string          `json:"keeps,omitempty"` // the kinds of row that a rebuild leaves
+	Pausable   bool              `json:"pausable,omitempty"`
 
 	// What it declares of personal data.
 	Exports        bool   `json:"exports,omitempty"`

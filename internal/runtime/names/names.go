@@ -16,7 +16,8 @@ const (
 	EnvTable       = "ORDERFLOW_TABLE"
 	EnvQueueURL    = "ORDERFLOW_QUEUE_URL"
 	EnvDLQURL      = "ORDERFLOW_DLQ_URL"
-	EnvBus         = "ORDERFLOW_BUS" // the relay's alone
+	EnvBus         = "ORDERFLOW_BUS"      // the relay's alone
+	EnvPausable    = "ORDERFLOW_PAUSABLE" // also the relay's: ARNs of tables, separated by spaces
 
 	EnvAuthIssuer           = "ORDERFLOW_AUTH_ISSUER"
 	EnvAuthSecondIssuer     = "ORDERFLOW_AUTH_SECOND_ISSUER"

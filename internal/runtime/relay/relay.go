@@ -22,19 +22,20 @@ import (
 	"orderflow/internal/runtime/observe"
 )
 
-// Relay is the only publisher on its bus.
+// Relay is the only publisher on its bus. It takes one batch at a time.
 type Relay struct {
-	client *eventbridge.Client
-	bus    string
-	dlq    message.DLQ
+	client   *eventbridge.Client
+	bus      string
+	dlq      message.DLQ
+	audience Audience
 }
 
 // New refuses an empty bus name, which EventBridge would take for the default bus.
-func New(client *eventbridge.Client, bus string, dlq message.DLQ) (*Relay, error) {
+func New(client *eventbridge.Client, bus string, dlq message.DLQ, audience Audience) (*Relay, error) {
 	if strings.TrimSpace(bus) == "" {
 		return nil, errors.New("the relay needs the name of its bus")
 	}
-	return &Relay{client, bus, dlq}, nil
+	return &Relay{client, bus, dlq, audience}, nil
 }
 
 // record is what the relay needs of a stream record. Its attributes are read leniently, so that
@@ -59,8 +60,9 @@ type row struct {
 	record   record
 	detail   string
 	envelope event.Envelope
-	err      error  // why it has not been sent
-	report   func() // ends its span and logs, once, when err is final
+	to       []string // the subscribers that can pause, and have not
+	err      error    // why it has not been sent
+	report   func()   // ends its span and logs, once, when err is final
 }
 
 // Handle relays one batch of a stream. It never gives up on a passing fault: it reports the record,
@@ -73,7 +75,7 @@ func (r *Relay) Handle(ctx context.Context, payload []byte) (any, error) {
 	for _, row := range rows {
 		row.report = sync.OnceFunc(row.observe(ctx))
 	}
-	r.send(ctx, rows)
+	r.publish(ctx, rows)
 
 	var parking sync.WaitGroup
 	for _, row := range rows {

@@ -70,7 +70,7 @@ func newRig(t testing.TB) *rig {
 		}
 	})
 	var err error
-	r.relay, err = relay.New(eventbridge.NewFromConfig(servicetest.AWS(proxy.URL)), "default", message.DLQ{Client: r.dlq.Client, URL: r.dlq.URL})
+	r.relay, err = relay.New(eventbridge.NewFromConfig(servicetest.AWS(proxy.URL)), "default", message.DLQ{Client: r.dlq.Client, URL: r.dlq.URL}, relay.Audience{})
 	require.NoError(t, err)
 	return r
 }
@@ -163,6 +163,6 @@ func TestLargeEventsAreSplitBetweenCalls(t *testing.T) {
 }
 
 func TestTheRelayNeedsItsBusNamed(t *testing.T) {
-	_, err := relay.New(nil, " ", message.DLQ{})
+	_, err := relay.New(nil, " ", message.DLQ{}, relay.Audience{})
 	assert.Error(t, err)
 }

@@ -39,8 +39,24 @@ func (r *row) source() string {
 
 func (r *row) size() int { return len(r.detail) + len(r.source()) + len(r.envelope.Type) + 14 }
 
+// publish asks who has paused while it sends, and not before, so that no event waits for the answer.
+// In the one batch that finds a subscriber resumed, the others get a second copy.
+func (r *Relay) publish(ctx context.Context, rows []*row) {
+	before := r.audience.listening()
+	var looking sync.WaitGroup
+	looking.Go(func() { r.audience.look(ctx) })
+	r.send(ctx, rows, before)
+	looking.Wait()
+	if now := r.audience.listening(); slices.ContainsFunc(now, func(table string) bool { return !slices.Contains(before, table) }) {
+		r.send(ctx, rows, now)
+	}
+}
+
 // send makes all of its calls at once, and leaves each row's outcome in its err.
-func (r *Relay) send(ctx context.Context, rows []*row) {
+func (r *Relay) send(ctx context.Context, rows []*row, listening []string) {
+	for _, row := range rows {
+		row.to = listening
+	}
 	var calls sync.WaitGroup
 	for _, request := range requests(rows) {
 		calls.Go(func() {
@@ -87,6 +103,7 @@ func (r *Relay) put(ctx context.Context, rows []*row) {
 	for i, row := range rows {
 		entries[i] = types.PutEventsRequestEntry{
 			EventBusName: &r.bus, Source: new(row.source()), DetailType: &row.envelope.Type, Detail: &row.detail, Time: &row.envelope.Time,
+			Resources: row.to,
 		}
 	}
 	out, err := r.client.PutEvents(ctx, &eventbridge.PutEventsInput{Entries: entries})

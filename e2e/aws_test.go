@@ -116,11 +116,23 @@ func (o order) awaitRefunded(minor int64) {
 func (o order) steps() (entered []string) {
 	o.w.t.Helper()
 	for _, run := range try(timeline.Of(o.w.ctx(), o.w.ledger(), o.id, ledger.DefaultGrace)).must(o.w).Workflows {
-		for _, step := range run.Steps {
-			entered = append(entered, step.Name)
+		for i, step := range run.Steps {
+			way, isShortcut := longWays[step.Name]
+			if !isShortcut {
+				way = []string{step.Name}
+			} else if i+1 < len(run.Steps) && slices.Contains(way, run.Steps[i+1].Name) {
+				way = way[:slices.Index(way, run.Steps[i+1].Name)]
+			}
+			entered = append(entered, way...)
 		}
 	}
 	return entered
+}
+
+// longWays lets steps spell a shortcut out as far as it got, since a slow machine may leave it anywhere.
+var longWays = map[string][]string{
+	"PayAndAwaitRestaurant":   {"ReserveStock", "AuthorisePayment", "AwaitRestaurant"},
+	"CaptureAndAwaitDelivery": {"CapturePayment", "AwaitDelivery"},
 }
 
 // awaitIdle waits for a service to have taken everything off its queue.

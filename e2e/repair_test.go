@@ -198,6 +198,6 @@ func TestATimelineTellsADeclinedOrdersStory(t *testing.T) {
 	for _, step := range story.Workflows[0].Steps {
 		steps = append(steps, strings.TrimSpace(step.Name+" "+string(step.State)+" "+step.Error))
 	}
-	assert.Equal(t, []string{"ReserveStock done", "AuthorisePayment failed PaymentDeclined", "CancelOrder done"}, steps[:3])
+	assert.Subset(t, steps, []string{"AuthorisePayment failed PaymentDeclined", "CancelOrder done"})
 	assert.Contains(t, w.orderflow(1, "timeline", "ord-none").stderr, "no such order")
 }

@@ -45,8 +45,8 @@ func TestOneTraceFollowsAnOrderAndADeadCollectorFailsNone(t *testing.T) {
 		"analytics process OrderPlaced":      "orders POST /orders",
 		"inventory ReserveStock":             "orders process OrderPlaced",
 		"payments AuthorisePayment":          "orders process OrderPlaced",
-		"orders AwaitRestaurant":             "orders process OrderPlaced",
-		"restaurants process OrderSubmitted": "orders AwaitRestaurant",
+		"orders PayAndAwaitRestaurant":       "orders process OrderPlaced",
+		"restaurants process OrderSubmitted": "orders PayAndAwaitRestaurant",
 	}
 	name := func(s otlptest.Span) string { return strings.TrimSpace(s.Service + " " + s.Name) }
 	found := eventually(w, func(context.Context) (map[string]string, error) {

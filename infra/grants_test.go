@@ -115,7 +115,7 @@ func TestOnlyTheGatewayTheScheduleTheWorkflowsAndDeclaredCallersMayInvoke(t *tes
 	assert.Equal(t, "orderflow-dev-delivery", tpl.env(t, "Orders")[names.EnvFunction("delivery")])
 	var allowed []string
 	var called []string
-	for _, callee := range []string{"delivery", "payments", "restaurants"} {
+	for _, callee := range []string{"delivery", "inventory", "payments", "restaurants"} {
 		called = append(called, "Orders "+arn("lambda", "function:orderflow-dev-"+callee))
 	}
 	for _, stating := range declaration.Books(nil, functions.Services()).Stating {

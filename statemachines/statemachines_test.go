@@ -10,8 +10,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"orderflow/flow"
+	"orderflow/flow/service"
+	"orderflow/flow/workflow"
 	"orderflow/functions"
 	"orderflow/internal/dev/machines"
+	"orderflow/shop"
 	"orderflow/statemachines"
 )
 
@@ -39,9 +43,14 @@ type machine struct {
 	States         map[string]state
 }
 
-func load(t *testing.T, name string) (m machine) {
+func load(t *testing.T, name string) machine {
 	t.Helper()
-	definitions, err := machines.Expand(functions.App())
+	return expand(t, functions.App(), name)
+}
+
+func expand(t *testing.T, app flow.App, name string) (m machine) {
+	t.Helper()
+	definitions, err := machines.Expand(app)
 	require.NoError(t, err)
 	require.NoError(t, json.Unmarshal([]byte(definitions[name]), &m))
 	return m
@@ -89,6 +98,11 @@ func TestEveryTaskHasATimeoutRetriesAndACatch(t *testing.T) {
 			}
 			assert.True(t, s.TimeoutSeconds > 0 || s.TimeoutSecondsPath != "", name)
 
+			require.NotEmpty(t, s.Catch, name)
+			assert.Equal(t, []string{"States.ALL"}, s.Catch[len(s.Catch)-1].ErrorEquals, name)
+			if _, isShortcut := shortcuts[name]; isShortcut {
+				continue // its long way retries
+			}
 			require.Len(t, s.Retry, 2, name)
 			never, again := s.Retry[0], s.Retry[1]
 			assert.Zero(t, never.MaxAttempts, name)
@@ -98,8 +112,6 @@ func TestEveryTaskHasATimeoutRetriesAndACatch(t *testing.T) {
 			waits := strings.HasSuffix(s.Resource, "waitForTaskToken")
 			assert.Equal(t, !waits, slices.Contains(again.ErrorEquals, "States.Timeout"), "%s: a wait's time-out is an answer, a call's is a fault", name)
 
-			require.NotEmpty(t, s.Catch, name)
-			assert.Equal(t, []string{"States.ALL"}, s.Catch[len(s.Catch)-1].ErrorEquals, name)
 			for _, catch := range s.Catch {
 				assert.NotEmpty(t, catch.ResultPath, "%s: the error would replace the order", name)
 				assert.Subset(t, append(never.ErrorEquals, "States.ALL"), catch.ErrorEquals, "%s: an outcome is not retried", name)
@@ -108,9 +120,43 @@ func TestEveryTaskHasATimeoutRetriesAndACatch(t *testing.T) {
 	}
 }
 
-func TestADeliveredOrderEntersFiveStates(t *testing.T) {
+// shortcuts has the long way of each.
+var shortcuts = map[string][]string{
+	"PayAndAwaitRestaurant":   {"ReserveStock", "AuthorisePayment", "AwaitRestaurant"},
+	"CaptureAndAwaitDelivery": {"CapturePayment", "AwaitDelivery"},
+}
+
+func TestADeliveredOrderEntersTwoStates(t *testing.T) {
 	m := load(t, "fulfilment")
-	assert.Equal(t, []string{"ReserveStock", "AuthorisePayment", "AwaitRestaurant", "CapturePayment", "AwaitDelivery"}, m.success(m.StartAt))
+	assert.Equal(t, []string{"PayAndAwaitRestaurant", "CaptureAndAwaitDelivery"}, m.success(m.StartAt))
+}
+
+func TestAShortcutEndsAsItsWaitDoesAndOtherwiseGoesTheLongWay(t *testing.T) {
+	m := load(t, "fulfilment")
+	for name, way := range shortcuts {
+		short, wait := m.States[name], m.States[way[len(way)-1]]
+		assert.Equal(t, way, m.success(way[0])[:len(way)])
+		assert.Equal(t, []any{wait.Next, wait.End}, []any{short.Next, short.End}, name)
+		assert.Subset(t, short.Catch, wait.Catch[:len(wait.Catch)-1], name)
+		assert.Equal(t, way[0], short.Catch[len(short.Catch)-1].Next, name)
+	}
+}
+
+func TestAShortcutThatTimesOutCannotConfirmAnOrderThatIsNotPaid(t *testing.T) {
+	m := load(t, "fulfilment")
+	var failures []string
+	for _, catch := range m.States["ReviewDelay"].Catch {
+		failures = append(failures, catch.Next)
+	}
+	assert.Equal(t, []string{"CapturePayment", "SystemFault"}, failures)
+}
+
+func TestNoShortcutSkipsACheck(t *testing.T) {
+	app := functions.App()
+	app.Services = append(app.Services, service.Definition{Name: "risk", Steps: []workflow.Step{shop.Check("limit", nil)}})
+	m := expand(t, app, "fulfilment")
+	assert.Equal(t, []string{"ReserveStock", "CheckOrder:risk:limit", "AuthorisePayment", "AwaitRestaurant", "CaptureAndAwaitDelivery"}, m.success(m.StartAt))
+	assert.NotContains(t, m.States, "PayAndAwaitRestaurant")
 }
 
 func TestEveryWayToFailPassesThroughCompensation(t *testing.T) {
@@ -118,7 +164,7 @@ func TestEveryWayToFailPassesThroughCompensation(t *testing.T) {
 	for _, name := range m.reach(m.StartAt, "CancelOrder", "VoidPayment") {
 		s := m.States[name]
 		assert.NotContains(t, []string{"Fail", "Succeed"}, s.Type, name)
-		assert.Equal(t, name == "AwaitDelivery", s.End, "only a delivery ends the workflow without compensation: %s", name)
+		assert.Equal(t, strings.HasSuffix(name, "AwaitDelivery"), s.End, "only a delivery ends the workflow without compensation: %s", name)
 	}
 	assert.Equal(t, []string{"VoidPayment", "WithdrawJob", "ReleaseStock", "CloseOrder"}, m.success("VoidPayment"))
 	assert.NotContains(t, m.reach("VoidPayment", "CloseOrder"), "Stuck", "whatever fails, a captured payment gets its refund")

@@ -8,6 +8,7 @@ import (
 
 	"orderflow/events"
 	"orderflow/flow/store"
+	"orderflow/flow/workflow"
 )
 
 // delay is the state's timeouts once the delivery time-out has ended.
@@ -27,6 +28,9 @@ func reviewDelay(ctx context.Context, table *store.Table, in delayCommand) (dela
 	o, err := existing(store.Read[order](ctx, table, orderKey(in.OrderID)))
 	if err != nil {
 		return delay{}, err
+	}
+	if o.Status == accepted { // a shortcut has timed out before its capture, and the wait would confirm the order
+		return delay{}, workflow.Refusal("NotCaptured")
 	}
 	inFull := cmp.Or(in.Timeouts.InFull, in.Timeouts.Delivery)
 	if left := o.ReadyBy.Add(time.Duration(inFull) * time.Second).Sub(table.Now()); o.Promised && left > 0 {

@@ -29,11 +29,16 @@ func (s *fixture) callPayments(ctx context.Context, name string, input, result a
 	return io.ErrUnexpectedEOF
 }
 
+func (s *fixture) startPayments() {
+	bank := &sandbox.Provider{}
+	s.payments = servicetest.New(s.t, payments.Service(payments.Deps{Provider: bank}))
+	bank.Table = s.payments.Table
+}
+
 // newCaptured is an order whose money has been taken, which it has not yet heard.
 func newCaptured(t *testing.T, card string) paying {
-	s, bank := newShop(t), &sandbox.Provider{}
-	s.payments = servicetest.New(t, payments.Service(payments.Deps{Provider: bank}))
-	bank.Table = s.payments.Table
+	s := newShop(t)
+	s.startPayments()
 	p := paying{s, s.place()}
 	for _, step := range []string{"AuthorisePayment", "CapturePayment"} {
 		input := object{"order_id": p.id, "customer_id": customer.Subject, "total_minor": 2450, "currency": "GBP", "payment_method": card}

@@ -62,10 +62,17 @@ type askCommand struct {
 	Scheduled bool `json:"scheduled"`
 }
 
-// awaitRestaurant turns a scheduled order aside by a refusal, which spares every other order a state.
 func (w workflows) awaitRestaurant(ctx context.Context, table *store.Table, in askCommand, task workflow.Task) (none, error) {
+	return none{}, w.askKitchen(ctx, table, in, task, task.EnteredAt)
+}
+
+// askKitchen turns a scheduled order aside by a refusal, which spares every other order a state.
+func (w workflows) askKitchen(ctx context.Context, table *store.Table, in askCommand, task workflow.Task, askedAt time.Time) error {
 	if in.Scheduled {
-		return none{}, workflow.Refusal("TooEarly")
+		return workflow.Refusal("TooEarly")
 	}
-	return w.await(askRestaurant)(ctx, table, in.OrderRef, task)
+	return w.advance(ctx, table, in.OrderID, func(o *order) {
+		o.await(wait{askRestaurant, task})
+		o.submit(askedAt)
+	})
 }

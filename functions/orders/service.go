@@ -36,6 +36,7 @@ var (
 type Deps struct {
 	Engine          stepfunctions.Engine
 	Delivery        workflow.Caller
+	Inventory       workflow.Caller
 	Payments        workflow.Caller
 	Restaurants     workflow.Caller
 	PaymentTimeout  time.Duration
@@ -65,7 +66,7 @@ func Service(deps Deps) service.Definition {
 		Indexes:   []string{byCustomer, byRestaurant, byPhase},
 		Settings:  []service.Setting{PaymentTimeout, DeliveryTimeout, MaxOpenOrders, PersonalDataDays},
 		Workflows: []string{shop.Fulfilment, shop.Refund},
-		Invokes:   []string{"delivery", "payments", "restaurants"},
+		Invokes:   []string{"delivery", "inventory", "payments", "restaurants"},
 		Shares:    []service.Share{{Kind: contact.Kind, With: "notifications"}, {Kind: restaurantcopy.Kind, With: "invoicing"}},
 		Alarms:    alarms,
 	}

@@ -44,6 +44,7 @@ type fixture struct {
 	jobs     *servicetest.Harness // the delivery service, which hears only what a test passes on
 	tickets  *servicetest.Harness // and restaurants
 	payments *servicetest.Harness // if a test has started it
+	stock    *servicetest.Harness // likewise
 	// loseReplies fails each call to delivery once it has taken effect.
 	loseReplies bool
 }
@@ -62,7 +63,7 @@ func newShop(t testing.TB) *fixture {
 	}
 	s.Harness = servicetest.New(t, orders.Service(orders.Deps{
 		Engine: s.engine, Delivery: s.callDelivery, Restaurants: s.tickets.Call, PaymentTimeout: time.Minute, DeliveryTimeout: time.Hour,
-		Payments: s.callPayments,
+		Inventory: s.callInventory, Payments: s.callPayments,
 	}))
 	s.Deliver(restaurant("res-1", "GBP", 150), dish("res-1", "d-5", 1150))
 	return s

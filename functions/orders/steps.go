@@ -17,6 +17,8 @@ func steps(flows workflows) []workflow.Step {
 		workflow.Await("AwaitSchedule", flows.await(askSchedule)),
 		workflow.Await("AwaitRestaurant", flows.awaitRestaurant),
 		workflow.Await("AwaitDelivery", flows.await(askDelivery)),
+		workflow.Await("PayAndAwaitRestaurant", flows.payAndAwaitRestaurant),
+		workflow.Await("CaptureAndAwaitDelivery", flows.captureAndAwaitDelivery),
 		workflow.HandleEffect("ReviewDelay", reviewDelay),
 		workflow.HandleEffect("CancelOrder", cancelOrder),
 		workflow.HandleEffect("RuleOutPickup", ruleOutPickup),

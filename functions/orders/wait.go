@@ -22,7 +22,7 @@ type wait struct {
 	workflow.Task
 }
 
-// await keeps the newest task, and asks its question if that has not been done.
+// await keeps the newest task, and moves the order to the status in which it waits. For the kitchen, submit does that.
 func (o *order) await(w wait) {
 	if o.Wait == nil || !w.OlderThan(o.Wait.Task) {
 		o.Wait = &w
@@ -30,8 +30,6 @@ func (o *order) await(w wait) {
 	switch w.Question {
 	case askSchedule:
 		o.schedule()
-	case askRestaurant:
-		o.submit(w.EnteredAt)
 	case askDelivery:
 		o.confirm()
 	}

@@ -25,6 +25,7 @@ type (
 		Currency      string             `json:"currency"`
 		PaymentMethod string             `json:"payment_method"`
 		Timeouts      map[question]int64 `json:"timeouts"` // in seconds
+		Shortcuts     map[question]int64 `json:"shortcuts"` // their time-outs
 		Attempt       int                `json:"attempt,omitempty"`
 		Cancelled     bool               `json:"cancelled,omitempty"` // the execution goes straight to its compensations
 		Scheduled     bool               `json:"scheduled,omitempty"` // until the machine clears it, no stock is taken and no kitchen asked
@@ -63,6 +64,7 @@ func (w workflows) startFulfilment(ctx context.Context, o *order) error {
 			askDelivery:   int64(w.DeliveryTimeout.Seconds()),
 		},
 	}
+	input.Shortcuts = shortcutTimeouts(input.Timeouts)
 	for _, item := range o.Items {
 		input.Items = append(input.Items, portion{item.DishID, item.Qty})
 	}

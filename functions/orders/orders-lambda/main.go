@@ -14,6 +14,7 @@ func main() {
 		Engine:          stepfunctions.Open(shop.Fulfilment, shop.Refund),
 		Delivery:        service.Steps("delivery"),
 		Restaurants:     service.Steps("restaurants"),
+		Inventory:       service.Steps("inventory"),
 		Payments:        service.Steps("payments"),
 		PaymentTimeout:  orders.PaymentTimeout.Duration(),
 		DeliveryTimeout: orders.DeliveryTimeout.Duration(),

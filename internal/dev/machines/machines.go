@@ -64,6 +64,16 @@ func objects(o object, field string) (found []object) {
 	return found
 }
 
+func texts(value any) (found []string) {
+	list, _ := value.([]any)
+	for _, item := range list {
+		if item, ok := item.(string); ok {
+			found = append(found, item)
+		}
+	}
+	return found
+}
+
 // fill sets the fields that o lacks.
 func fill(o, defaults object) {
 	for field, value := range defaults {
@@ -124,11 +134,13 @@ func (m *machine) expandGraph(top object, caught bool) {
 	if !m.checkLinks(g) {
 		return
 	}
+	m.checkShortcuts(g)
 	for _, name := range g.names() {
 		if text(g.state(name), "Resource") == everyService {
 			m.spread(g, name)
 		}
 	}
+	dropBlockedShortcuts(g)
 	for _, name := range g.names() {
 		state := g.state(name)
 		if text(state, "QueryLanguage") == "JSONata" || text(top, "QueryLanguage") == "JSONata" {

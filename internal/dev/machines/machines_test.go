@@ -57,6 +57,19 @@ func next(t *testing.T, state json.RawMessage) string {
 	return fields.Next
 }
 
+func TestAShortcutIsKeptOnlyIfItSkipsNoStateThatItDoesNotList(t *testing.T) {
+	quick := strings.Replace(booking, `"Hold", "States": {`, `"Quick", "States": {
+		"Quick": {"Type": "Task", "Resource": "${bookings}", "Parameters": {"step": "Confirm"}, "ShortcutFor": ["Hold", "AwaitGuest"],
+			"Catch": [{"ErrorEquals": ["States.ALL"], "Next": "Hold"}], "End": true},`, 1)
+	kept := states(t, hotel(quick))["Quick"]
+	assert.NotEmpty(t, kept)
+	assert.NotContains(t, string(kept), "ShortcutFor", "Step Functions would refuse it")
+	assert.NotContains(t, states(t, hotel(quick, offering("security", "Vet"))), "Quick")
+
+	_, err := machines.Expand(hotel(strings.Replace(quick, `["Hold",`, `["Held",`, 1)))
+	assert.ErrorContains(t, err, "state Quick: it is a shortcut for Held, and there is no such state")
+}
+
 func TestAShortStepGetsItsPayloadTimeoutAndRetries(t *testing.T) {
 	all := states(t, hotel(booking))
 	assert.JSONEq(t, `{"Type": "Task", "Resource": "${rooms}", "Next": "AwaitGuest", "ResultPath": null, "TimeoutSeconds": 30,

@@ -27,12 +27,7 @@ var shortResource = regexp.MustCompile(`^\$\{([^}]*)\}(\.waitForTaskToken)?$`)
 
 func errorsOf(state object, field string) (names []string) {
 	for _, rule := range objects(state, field) {
-		list, _ := rule["ErrorEquals"].([]any)
-		for _, name := range list {
-			if name, ok := name.(string); ok {
-				names = append(names, name)
-			}
-		}
+		names = append(names, texts(rule["ErrorEquals"])...)
 	}
 	return names
 }

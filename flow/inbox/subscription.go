@@ -24,6 +24,7 @@ type Subscription struct {
 // inside has one of its four handlers.
 type inside struct {
 	Creates    []string
+	Idempotent bool
 	Apply      func(context.Context, *store.Tx, event.Envelope) error
 	Effect     func(context.Context, *store.Table, event.Envelope) error
 	Repeatable func(context.Context, *store.Tx, event.Envelope) (FollowUp, error)
@@ -37,6 +38,14 @@ func (s Subscription) Inside(private.Key) inside { return s.in } //nolint:revive
 // The outcome is the same if it is not.
 func (s Subscription) Creates(kinds ...string) Subscription {
 	s.in.Creates = kinds
+	return s
+}
+
+// Idempotent says that a handler of [On] changes nothing if it is given its event again, even after later events.
+// When a message comes alone and its handler needs one row, that row and then the marker are two plain writes,
+// at half the price of a transaction. A fault between the two has the handler run again.
+func (s Subscription) Idempotent() Subscription {
+	s.in.Idempotent = true
 	return s
 }
 

@@ -10,11 +10,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/uuid"
 	"github.com/stretchr/testify/require"
 
 	"orderflow/flow/event"
 	"orderflow/flow/inbox"
 	"orderflow/flow/service"
+	"orderflow/internal/runtime/private"
 )
 
 // CheckDeliveries gives a service some events once and in order. Then, each time on an empty table, it gives them in
@@ -91,6 +93,8 @@ func (d Deliveries) Check(t testing.TB) {
 		requireSame(t, again, byKey(before), byKey(trial.Harness.Rows()))
 	}
 	judge("in order", first, nil)
+	require.NoError(t, first.oneByOne(first.Harness.unmarked(story)), "%s, given events again for its Idempotent handlers", name)
+	requireSame(t, name+" has an Idempotent handler that changes something when it runs again", wanted, first.outcome())
 
 	reversed, backwards := d.Setup(t), slices.Clone(story)
 	slices.Reverse(backwards)
@@ -105,6 +109,19 @@ func (d Deliveries) Check(t testing.TB) {
 // Heard returns the envelopes that the service has a subscription for.
 func (h *Harness) Heard(story []event.Envelope) []event.Envelope {
 	return slices.DeleteFunc(slices.Clone(story), func(e event.Envelope) bool { return !reads(h.Service, e.Kind()) })
+}
+
+// unmarked returns the events of Idempotent handlers under new IDs, as if their markers had not been written. The last comes first.
+func (h *Harness) unmarked(story []event.Envelope) (again []event.Envelope) {
+	for _, envelope := range slices.Backward(story) {
+		if slices.ContainsFunc(h.Service.Subscriptions, func(s inbox.Subscription) bool {
+			return s.Event.Kind() == envelope.Kind() && s.Inside(private.Key{}).Idempotent
+		}) {
+			envelope.ID = uuid.NewString()
+			again = append(again, envelope)
+		}
+	}
+	return again
 }
 
 func reads(definition service.Definition, kind event.Kind) bool {

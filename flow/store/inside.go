@@ -64,6 +64,20 @@ func (*inside) Log(tx *Tx, envelope event.Envelope) { tx.log(envelope) }
 // An error from wait is the transaction's.
 func (*inside) Await(tx *Tx, wait func() error) { tx.await = wait }
 
+// NeedsNoTransaction reports whether, but for one row, a commit would be a plain write or none at all.
+func (*inside) NeedsNoTransaction(tx *Tx, but Key) bool {
+	others := 0
+	for key, r := range tx.rows {
+		if key == but {
+			continue
+		}
+		if others++; others > 1 || !r.guarded || len(r.adds) > 0 || r.written && r.value == nil {
+			return false
+		}
+	}
+	return tx.table.gate == nil
+}
+
 // Drop is Delete for one of the library's rows, which a service's Never does not speak of.
 func (*inside) Drop(tx *Tx, key Key) { tx.drop(key) }
 

@@ -34,7 +34,7 @@ func Service() service.Definition {
 		Routes:        routes(),
 		Books:         statement,
 		Personal:      personal.Data{Related: personal.Rows("job", jobKey, (*job).exported)},
-		Subscriptions: []inbox.Subscription{inbox.On(openJob).Creates("job"), inbox.On(noteReady), inbox.On(cancelJob)},
+		Subscriptions: []inbox.Subscription{inbox.On(openJob).Creates("job").Idempotent(), inbox.On(noteReady).Idempotent(), inbox.On(cancelJob)},
 		Steps:         []workflow.Step{workflow.Handle("WithdrawJob", withdrawJob), workflow.HandleEffect("CheckJob", checkJob)},
 		Background:    []service.Work{claimLapse.On(lapse)},
 		Publishes: []events.Event{

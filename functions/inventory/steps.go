@@ -60,6 +60,7 @@ func (c command) reserve(ctx context.Context, table *store.Table, at turn) error
 // move applies a rule to the order's reservation, and changes the counts by what the rule returns.
 // The counts are only peeked at: the commit asks that there is still enough, not that nobody else has bought any.
 func (c command) move(ctx context.Context, tx *store.Tx, sign int64, rule func(*reservation, shelf) []holding) (*reservation, error) {
+	tx.Repeatable() // the reservation knows its turns, so one that holds no counted dish is a plain write
 	stocks, err := c.peek(ctx, tx)
 	if err != nil {
 		return nil, err

@@ -25,9 +25,10 @@ func Service() service.Definition {
 		Books:    statement,
 		Personal: personal.Data{Related: personal.Rows("ticket", ticketKey, (*ticket).exported)},
 		Subscriptions: []inbox.Subscription{
-			inbox.On(openTicket).Creates("ticket"), inbox.On(confirmTicket), inbox.On(cancelTicket), inbox.On(noteRefund), inbox.On(noteCancelledRefund),
+			inbox.On(openTicket).Creates("ticket"), inbox.On(confirmTicket).Idempotent(),
+			inbox.On(cancelTicket), inbox.On(noteRefund), inbox.On(noteCancelledRefund),
 			// An admin can complete a job that was never picked up.
-			inbox.On(noteFoodLeft[events.DeliveryPickedUp]), inbox.On(noteFoodLeft[events.OrderDelivered]),
+			inbox.On(noteFoodLeft[events.DeliveryPickedUp]).Idempotent(), inbox.On(noteFoodLeft[events.OrderDelivered]).Idempotent(),
 		},
 		Steps: []workflow.Step{
 			workflow.Handle("WithdrawTicket", withdrawTicket), workflow.HandleEffect("CheckTicket", checkTicket), workflow.HandleEffect(shop.StepNames, listNames),

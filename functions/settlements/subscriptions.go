@@ -30,7 +30,7 @@ var subscriptions = []inbox.Subscription{
 	}),
 	inbox.On(func(ctx context.Context, tx *store.Tx, e events.OrderDelivered) error {
 		return end(ctx, tx, e.Order, theRestaurant)
-	}),
+	}).Idempotent(),
 	inbox.On(func(ctx context.Context, tx *store.Tx, e events.OrderUndelivered) error {
 		return end(ctx, tx, e.Order, thePlatform)
 	}),

@@ -79,10 +79,18 @@ func (c Consumer) admit(d *delivery, gate layout.Gate) store.Handler {
 				}
 				return err
 			default:
+				apart := handler.Idempotent && d.alone && marker.State == ""
+				if apart {
+					in.ReadAlong(tx, key)
+				}
+				in.AssumeKinds(tx, handler.Creates)
+				if err = handler.Apply(ctx, tx, envelope); apart && in.NeedsNoTransaction(tx, key) {
+					d.owed.followUp.Call = func(context.Context) error { return nil } // only the marker is left
+					return err
+				}
 				marker.finish(tx.Now(), d.claim.attempt)
 				marker.Generation, marker.Lapsed = gate.Generation, false
-				in.AssumeKinds(tx, handler.Creates)
-				return handler.Apply(ctx, tx, envelope)
+				return err
 			}
 		})
 		if err != nil {

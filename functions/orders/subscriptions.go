@@ -57,7 +57,7 @@ func note[E event.Correlated](rule func(o *order, e E, sequence int64)) inbox.Su
 	return inbox.On(func(ctx context.Context, tx *store.Tx, e E) error {
 		_, err := change(ctx, tx, e.CorrelationID(), func(o *order) { rule(o, e, inbox.Envelope(ctx).Sequence) })
 		return err
-	})
+	}).Idempotent()
 }
 
 // answer is note for an event that the workflow may be waiting for.

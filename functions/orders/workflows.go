@@ -24,7 +24,7 @@ type (
 		TotalMinor    int64              `json:"total_minor"`
 		Currency      string             `json:"currency"`
 		PaymentMethod string             `json:"payment_method"`
-		Timeouts      map[question]int64 `json:"timeouts"` // in seconds
+		Timeouts      map[question]int64 `json:"timeouts"`  // in seconds
 		Shortcuts     map[question]int64 `json:"shortcuts"` // their time-outs
 		Attempt       int                `json:"attempt,omitempty"`
 		Cancelled     bool               `json:"cancelled,omitempty"` // the execution goes straight to its compensations

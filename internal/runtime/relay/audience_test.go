@@ -27,7 +27,9 @@ func TestASubscriberIsLeftOutOnlyWhileItIsKnownToBePaused(t *testing.T) {
 	copies := func() (addressed [][]string) {
 		require.Empty(t, (&rig{t: t, relay: r}).handle(eventRecords(1, 1)...))
 		for _, call := range bus.Take() {
-			var request struct{ Entries []struct{ Resources []string } }
+			var request struct {
+				Entries []struct{ Resources []string }
+			}
 			require.NoError(t, json.Unmarshal(call.Body, &request))
 			addressed = append(addressed, request.Entries[0].Resources)
 		}

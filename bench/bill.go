@@ -13,6 +13,7 @@ import (
 	"orderflow/internal/dev/build"
 	child "orderflow/internal/dev/process"
 	"orderflow/internal/ops/auditor"
+	"orderflow/internal/ops/ledger"
 	"orderflow/internal/runtime/names"
 	"orderflow/shop"
 )
@@ -28,6 +29,8 @@ const (
 	priceWrite      = 0.625
 	priceRead       = 0.125
 	priceTrace      = 5
+	priceMail       = 100
+	priceUser       = 15_000 // for a month, in Cognito's default tier
 	priceLoggedKB   = 0.5e6 / (1 << 20)
 	priceStoredKB   = (0.25 + 0.20) * 1e6 / (1 << 20) // for a month, with point-in-time recovery
 	priceAlarm      = 0.1e6                           // for a month, as are the next two
@@ -43,7 +46,10 @@ const (
 	logLineOverhead = 26
 	ownTraces       = 6.0 / 30 // a second, beyond 5%: the allowance of six instances that take requests
 	storyReads      = 6        // units: three of an order's subjects straddle two audits, and the second looks back
+	markerRead      = 1        // units, by the healer
+	markerKB        = 0.21
 	ordersPerSecond = 10
+	ordersPerUser   = 4
 	month           = 730 * time.Hour
 )
 
@@ -71,7 +77,7 @@ func sum(values map[string]float64) (total float64) {
 	return total
 }
 
-// traces counts what X-Ray records of an order. The requests, the workflow, and each function that a queue or a
+// traces counts what X-Ray records of an order, if it is on. The requests, the workflow, and each function that a queue or a
 // stream invokes, sample their first request in each second and 5% of the rest. Our own traces begin at requests.
 func (u *usage) traces(perSecond float64) (total float64) {
 	for _, starts := range append(slices.Collect(maps.Values(u.deliveries)), u.requests, 1) {
@@ -81,31 +87,50 @@ func (u *usage) traces(perSecond float64) (total float64) {
 	return total + min(u.requests, 0.05*u.requests+ownTraces/perSecond)
 }
 
-func printBill(u *usage) float64 {
-	invocations := u.requests + u.states + u.events + u.messages
-	total := printLines("A delivered order: its quantities, and dollars for a million", []line{
-		{"Step Functions: states entered", u.states, priceTransition},
+// lines prices all of an order but the checks of its books.
+func (u *usage) lines() []line {
+	invocations := u.requests + u.states + u.nestedSteps + u.events + u.messages
+	seconds := (invocations+u.nestedSteps)*billedPerInvoke + (u.calls+u.nestedCalls)*billedPerCall // a step's caller waits for it
+	return []line{
+		{"Step Functions: transitions, with the start and the end", u.states + 2, priceTransition},
 		{"API Gateway: requests", u.requests, priceRequest},
 		{"DynamoDB: write units, tables", sum(u.tableWrites), priceWrite},
 		{"DynamoDB: write units, indexes", sum(u.indexWrites), priceWrite},
-		{"DynamoDB: read units, with the audit's", sum(u.reads) + u.messages + u.events + storyReads, priceRead},
+		{"DynamoDB: read units, with the audit's", sum(u.reads) + u.messages*markerRead + u.events + storyReads, priceRead},
 		{"DynamoDB: KB kept, for a month", u.storedBytes / 1024, priceStoredKB},
 		{"EventBridge: events", u.events, priceEvent},
 		{"SQS: sends, receives and deletes", 3 * u.messages, priceQueueCall},
 		{"Lambda: invocations", invocations, priceInvocation},
-		{"Lambda: GB-seconds", memoryGB * (invocations*billedPerInvoke + u.calls*billedPerCall), priceGBSecond},
+		{"Lambda: GB-seconds", memoryGB * seconds, priceGBSecond},
 		{"CloudWatch Logs: KB", u.logBytes / 1024, priceLoggedKB},
-		{fmt.Sprintf("X-Ray: traces, at %d orders a second", ordersPerSecond), u.traces(ordersPerSecond), priceTrace},
-	})
-	fmt.Printf("If an execution's start and end are billed as transitions too: %.0f\n", total+2*priceTransition)
-	fmt.Printf("If queues and streams fill batches of ten: %.0f\n", total-0.9*(2*u.messages*priceQueueCall+(u.messages+u.events)*priceInvocation))
-	fmt.Printf("At a million orders a month, where X-Ray samples a larger share: at most %.0f\n",
-		total+priceTrace*(u.traces(1e6/month.Seconds())-u.traces(ordersPerSecond)))
+	}
+}
 
-	t := newTable("A delivered order, by service", "\tmessages\ttable writes\tindex writes\treads")
+// printBill returns what a million orders cost, with the checks of their books.
+func printBill(u *usage, books []line) float64 {
+	total := printLines("A delivered order: its quantities, and dollars for a million", append(u.lines(), books...))
+	printLines("Beside that: mail, and users", []line{
+		{"SES: mails", u.mails, priceMail},
+		{fmt.Sprintf("Cognito: users in a month, who each order %d times in it", ordersPerUser), 1.0 / ordersPerUser, priceUser},
+	})
+
+	// A message that is handled and marked, and no more.
+	message := 3*priceQueueCall + priceInvocation + priceWrite + (1+markerRead)*priceRead + markerKB*priceStoredKB +
+		memoryGB*(billedPerInvoke+2*billedPerCall)*priceGBSecond + u.logBytes/u.logLines/1024*priceLoggedKB
+	fmt.Printf("With a webhook endpoint, before any delivery to it: %.0f\n", total+u.events*message-u.reads[ledger.Relay]*priceRead)
+	fmt.Printf("With xray=true, at %d orders a second: %.0f; at a million a month: up to %.0f\n",
+		ordersPerSecond, total+priceTrace*u.traces(ordersPerSecond), total+priceTrace*u.traces(1e6/month.Seconds()))
+	fmt.Printf("If queues and streams fill batches of ten, which commit as transactions: at most %.0f\n",
+		total+u.plainWrites*priceWrite-0.9*(2*u.messages*priceQueueCall+(u.messages+u.events)*priceInvocation))
+
+	t := newTable("A delivered order, by service", "\tmessages\ttable writes\tindex writes\treads\twrites by kind of row")
 	defer t.end()
-	for _, name := range slices.Sorted(maps.Keys(u.tableWrites)) {
-		t.row("%s\t%.1f\t%.1f\t%.1f\t%.1f", name, u.deliveries[name], u.tableWrites[name], u.indexWrites[name], u.reads[name])
+	for _, name := range slices.Sorted(maps.Keys(u.reads)) {
+		var kinds []string
+		for _, kind := range slices.Sorted(maps.Keys(u.kindWrites[name])) {
+			kinds = append(kinds, fmt.Sprintf("%s %.3g", kind, u.kindWrites[name][kind]))
+		}
+		t.row("%s\t%.1f\t%.1f\t%.1f\t%.1f\t%s", name, u.deliveries[name], u.tableWrites[name], u.indexWrites[name], u.reads[name], strings.Join(kinds, ", "))
 	}
 	return total
 }
@@ -157,7 +182,7 @@ func idleBill(ctx context.Context, source, scratch string) []line {
 	const metrics = 1 // the others are billed only for the hours in which they are written
 	audits, healings := float64(month/auditor.Interval), float64(month/auditor.HealInterval)
 	auditorRun := func(seconds, reads float64) float64 {
-		return (priceInvocation + priceTrace + seconds*auditor.MemoryMB/1024*priceGBSecond + reads*priceRead + 2*priceWrite) / 1e6
+		return (priceInvocation + seconds*auditor.MemoryMB/1024*priceGBSecond + reads*priceRead + 2*priceWrite) / 1e6
 	}
 	return []line{
 		{"Metrics that alarms watch", alarms, priceAlarm / 1e6},
@@ -165,7 +190,7 @@ func idleBill(ctx context.Context, source, scratch string) []line {
 		{"The audit's metrics", metrics, priceMetric / 1e6},
 		{"The streams' metrics", streams, priceMetric / 1e6},
 		{"Queues that Lambda polls", queues, emptyReceivesAMinute * month.Minutes() * priceQueueCall / 1e6},
-		{"Services that tick each minute", ticks, month.Minutes() * (priceInvocation + priceTrace + tickCalls*(priceRead+billedPerCall*memoryGB*priceGBSecond)) / 1e6},
+		{"Services that tick each minute", ticks, month.Minutes() * (priceInvocation + tickCalls*(priceRead+billedPerCall*memoryGB*priceGBSecond)) / 1e6},
 		{"Scheduled audits", audits, auditorRun(auditSeconds, auditReads)},
 		{"Runs of the healer", healings, auditorRun(healSeconds, healReads)},
 	}

@@ -10,33 +10,27 @@ import (
 	"orderflow/internal/runtime/statement"
 )
 
-// booksBill meters one look at a delivered order's books, and prices all that checking them adds to an order.
+// booksBill meters one look at a delivered order's books, and prices all the looks that an order gets.
 func (s *site) booksBill(proxy *faultproxy.Proxy, id string) []line {
 	const (
 		orderLasts    = 45 * time.Minute
 		looks         = float64(orderLasts/auditor.Interval + 1) // one in each scheduled audit that meets an event of it
 		batchSeconds  = 1                                        // of each service, and of the auditor that waits for them
-		recordWrites  = 3 * 2                                    // analytics' record: three facts, each in a transaction
-		recordReads   = 2
-		recordKB      = 0.4
-		tracesSampled = 0.05
 	)
 	checker := must(checks.New(s.ledger, must(s.ledger.Starts(s.ctx))))
 	u, calls := newUsage(), watch(proxy, faultproxy.Pass)
 	found := must(checker.Compare(s.ctx, []ledger.Story{{ID: id}}))
 	expect(len(found.Mismatched)+len(found.UnderWay)+len(found.Unseen) == 0, "the books of %s are not proved: %+v", id, found)
 	for _, call := range calls() {
-		u.meter(call, 1)
+		if !call.isIdleWork() {
+			u.meter(call, 1)
+		}
 	}
-	delete(u.reads, ledger.Auditor) // the healer may have run meanwhile
 	batches := looks / statement.Batch
 	invocations := batches * float64(len(checker.Books.Stating))
 	return []line{
-		{"DynamoDB: read units, statements", looks * sum(u.reads), priceRead},
-		{"Lambda: invocations", invocations, priceInvocation + tracesSampled*priceTrace},
-		{"Lambda: GB-seconds", batchSeconds * (invocations*memoryGB + batches*auditor.MemoryMB/1024), priceGBSecond},
-		{"Analytics' record: write units", recordWrites, priceWrite},
-		{"Analytics' record: read units", recordReads, priceRead},
-		{"Analytics' record: KB kept, for a month", recordKB, priceStoredKB},
+		{"The books: DynamoDB's read units", looks * sum(u.reads), priceRead},
+		{"The books: Lambda's invocations", invocations, priceInvocation},
+		{"The books: Lambda's GB-seconds", batchSeconds * (invocations*memoryGB + batches*auditor.MemoryMB/1024), priceGBSecond},
 	}
 }

@@ -9,7 +9,10 @@ import (
 
 // meter counts a call's capacity units by DynamoDB's rules. A write that fails is billed too.
 func (u *usage) meter(call exchange, share float64) {
-	service := call.Caller[strings.LastIndex(call.Caller, "-")+1:]
+	service := call.service()
+	if u.kindWrites[service] == nil {
+		u.kindWrites[service] = map[string]float64{}
+	}
 	u.reads[service] += share * readUnits(call)
 	factor := 1.0
 	if call.Action == "TransactWriteItems" {
@@ -21,7 +24,13 @@ func (u *usage) meter(call exchange, share float64) {
 			at.Key = w.Item.key()
 		}
 		old := u.rows[at]
-		u.tableWrites[service] += share * factor * units(max(billed(old), billed(w.Item)), 1024)
+		used := share * factor * units(max(billed(old), billed(w.Item)), 1024)
+		kind, _, _ := strings.Cut(at.SK, layout.Separator)
+		u.tableWrites[service] += used
+		u.kindWrites[service][kind] += used
+		if factor == 1 {
+			u.plainWrites += used
+		}
 		if w.Item != nil && call.succeeded() {
 			u.indexWrites[service] += share * indexWrites(old, w.Item)
 			u.rows[at] = w.Item
@@ -53,6 +62,8 @@ func readUnits(call exchange) (total float64) {
 				total += units(billed(it), 4096) - 1
 			}
 		}
+	case "TransactGetItems":
+		return 2 * float64(len(decode[struct{ TransactItems []struct{} }](call.Body).TransactItems))
 	case "Query":
 		return units(len(call.reply.Body), 4096)
 	}

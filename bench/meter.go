@@ -12,13 +12,17 @@ import (
 	"orderflow/internal/ops/ledger"
 	"orderflow/internal/ops/logs"
 	"orderflow/internal/ops/timeline"
+	"orderflow/internal/runtime/layout"
 	"orderflow/shop/client"
 )
 
 // usage is what orders have used. Each message is taken to come alone, which is the dearest way.
 type usage struct {
 	states, requests, events, messages, calls float64
-	logBytes, storedBytes                     float64
+	nestedSteps, nestedCalls                  float64 // the steps that a function invokes, and their calls
+	mails, logLines, logBytes, storedBytes    float64
+	plainWrites                               float64 // the units of tableWrites that are in no transaction
+	kindWrites                                map[string]map[string]float64 // tableWrites, by service and kind of row
 	tableWrites, indexWrites, reads           map[string]float64 // in units, by service
 	deliveries                                map[string]float64 // the invocations that a queue or a stream causes, by function
 	lastID                                    string
@@ -29,7 +33,7 @@ type usage struct {
 func newUsage() *usage {
 	return &usage{
 		tableWrites: map[string]float64{}, indexWrites: map[string]float64{}, reads: map[string]float64{},
-		deliveries: map[string]float64{}, rows: map[row]item{},
+		deliveries: map[string]float64{}, rows: map[row]item{}, kindWrites: map[string]map[string]float64{},
 	}
 }
 
@@ -42,6 +46,7 @@ type row struct {
 func (s *site) meterOrders(proxy *faultproxy.Proxy) *usage {
 	const orders = 5
 	const share = 1.0 / orders
+	s.deliver() // a new process does some things once
 	u := newUsage()
 	lines, calls := logs.NewReader(s.AWSConfig(), s.ledger.Manifest.Services, time.Now()), watch(proxy, faultproxy.Pass)
 	for range orders {
@@ -61,6 +66,7 @@ func (s *site) meterOrders(proxy *faultproxy.Proxy) *usage {
 	for _, line := range must(lines.Next(s.ctx)) {
 		var entry struct{ Msg string }
 		if json.Unmarshal([]byte(line.Message), &entry) == nil {
+			u.logLines += share
 			u.logBytes += share * float64(len(line.Message)+logLineOverhead)
 		}
 		if entry.Msg == "request" {
@@ -68,16 +74,31 @@ func (s *site) meterOrders(proxy *faultproxy.Proxy) *usage {
 		}
 	}
 	for _, call := range calls() {
-		if strings.HasSuffix(call.Caller, "-"+ledger.Auditor) { // the bill has its work apart
+		if call.isIdleWork() {
 			continue
 		}
 		u.calls += share
+		switch {
+		case call.Service == "lambda":
+			u.nestedSteps += share
+		case call.Service == "ses":
+			u.mails += share
+		case call.service() == "inventory", call.service() == "payments": // which only serve steps here
+			u.nestedCalls += share
+		}
 		u.meter(call, share)
 	}
 	for _, it := range u.rows {
 		u.storedBytes += share * float64(stored(it))
 	}
 	return u
+}
+
+func (e exchange) service() string { return e.Caller[strings.LastIndex(e.Caller, "-")+1:] }
+
+// isIdleWork reports whether a call is the auditor's or a tick's, which come with no order too, and are priced apart.
+func (e exchange) isIdleWork() bool {
+	return e.service() == ledger.Auditor || e.Action == "Query" && decode[struct{ IndexName string }](e.Body).IndexName == layout.LedgerIndex
 }
 
 // deliver takes an order to its end. It watches the ledger, since polling the API would be billed.

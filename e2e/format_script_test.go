@@ -146,7 +146,7 @@ func (r *recorder) leaveOrdersWaiting(pounds, yen restaurant) {
 	eventually(r.world, func(ctx context.Context) ([]string, error) {
 		return retry.Run(ctx, r.ledger(), retried.id)[0].Started, nil
 	}, func(started []string) bool { return len(started) > 0 })
-	r.awaitState(shop.Fulfilment, runs.Name(retried.id, 1), "AwaitRestaurant")
+	r.awaitState(shop.Fulfilment, runs.Name(retried.id, 1), "PayAndAwaitRestaurant")
 }
 
 // parkMessages spoils three deliveries on their way to loyalty, and lets webhooks run out of attempts on them.

@@ -13,9 +13,9 @@ import (
 // booksBill meters one look at a delivered order's books, and prices all the looks that an order gets.
 func (s *site) booksBill(proxy *faultproxy.Proxy, id string) []line {
 	const (
-		orderLasts    = 45 * time.Minute
-		looks         = float64(orderLasts/auditor.Interval + 1) // one in each scheduled audit that meets an event of it
-		batchSeconds  = 1                                        // of each service, and of the auditor that waits for them
+		orderLasts   = 45 * time.Minute
+		looks        = float64(orderLasts/auditor.Interval + 1) // one in each scheduled audit that meets an event of it
+		batchSeconds = 1                                        // of each service, and of the auditor that waits for them
 	)
 	checker := must(checks.New(s.ledger, must(s.ledger.Starts(s.ctx))))
 	u, calls := newUsage(), watch(proxy, faultproxy.Pass)

@@ -21,10 +21,10 @@ type usage struct {
 	states, requests, events, messages, calls float64
 	nestedSteps, nestedCalls                  float64 // the steps that a function invokes, and their calls
 	mails, logLines, logBytes, storedBytes    float64
-	plainWrites                               float64 // the units of tableWrites that are in no transaction
+	plainWrites                               float64                       // the units of tableWrites that are in no transaction
 	kindWrites                                map[string]map[string]float64 // tableWrites, by service and kind of row
-	tableWrites, indexWrites, reads           map[string]float64 // in units, by service
-	deliveries                                map[string]float64 // the invocations that a queue or a stream causes, by function
+	tableWrites, indexWrites, reads           map[string]float64            // in units, by service
+	deliveries                                map[string]float64            // the invocations that a queue or a stream causes, by function
 	lastID                                    string
 
 	rows map[row]item

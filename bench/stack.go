@@ -69,12 +69,11 @@ func benchStack(r *run) {
 	s.options.FunctionEndpoint = proxy.URL
 	s.up()
 	order := s.meterOrders(proxy)
-	dollars := printBill(order)
-	checking := printLines("Checking an order's books: its quantities, and dollars for a million", s.booksBill(proxy, order.lastID))
+	dollars := printBill(order, s.booksBill(proxy, order.lastID))
 	printLines("The idle bill, in dollars a month", idle)
 	r.timeCommands(s, order.lastID)
 
-	r.target(dollars+checking <= 350, "a million delivered orders, with the checks of their books", "$350, and the aim is $300", "$%.0f", dollars+checking)
+	r.target(dollars <= 350, "a million delivered orders, with the checks of their books", "$350, and the aim is $300", "$%.0f", dollars)
 }
 
 func (s *site) up() { s.Stack = must(localstack.Up(s.ctx, s.options)) }

@@ -1,6 +1,7 @@
 package orders
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -56,7 +57,7 @@ func enterShortcut(table *store.Table, state json.RawMessage, task workflow.Task
 func (s shortcut) run(ctx context.Context, call workflow.Caller, step string, otherwise workflow.Refusal) error {
 	ctx, cancel := context.WithDeadline(ctx, s.deadline)
 	defer cancel()
-	if err := call(ctx, step, s.state, new(none)); err != nil {
+	if err := cmp.Or(call(ctx, step, s.state, new(none)), ctx.Err()); err != nil {
 		return fmt.Errorf("%w: %w", otherwise, err)
 	}
 	return nil

@@ -63,16 +63,25 @@ type askCommand struct {
 }
 
 func (w workflows) awaitRestaurant(ctx context.Context, table *store.Table, in askCommand, task workflow.Task) (none, error) {
-	return none{}, w.askKitchen(ctx, table, in, task, task.EnteredAt)
+	return none{}, w.askKitchen(ctx, table, in, task, task.EnteredAt, nil)
 }
 
 // askKitchen turns a scheduled order aside by a refusal, which spares every other order a state.
-func (w workflows) askKitchen(ctx context.Context, table *store.Table, in askCommand, task workflow.Task, askedAt time.Time) error {
+// Read is a transaction that has already read the order, or nil.
+func (w workflows) askKitchen(ctx context.Context, table *store.Table, in askCommand, task workflow.Task, askedAt time.Time, read *store.Tx) error {
 	if in.Scheduled {
 		return workflow.Refusal("TooEarly")
 	}
-	return w.advance(ctx, table, in.OrderID, func(o *order) {
-		o.await(wait{askRestaurant, task})
-		o.submit(askedAt)
+	o, err := store.Do(ctx, table, func(ctx context.Context, tx *store.Tx) (*order, error) {
+		tx.Follows(read)
+		tx.Repeatable()
+		return change(ctx, tx, in.OrderID, func(o *order) {
+			o.await(wait{askRestaurant, task})
+			o.submit(askedAt)
+		})
 	})
+	if err != nil {
+		return err
+	}
+	return w.resume(ctx, o)
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"sync"
 	"time"
 
 	"orderflow/flow/fault"
@@ -68,13 +69,31 @@ func (w workflows) payAndAwaitRestaurant(ctx context.Context, table *store.Table
 	if err != nil {
 		return none{}, err
 	}
+	read := readAhead(ctx, table, s.OrderID)
+	defer read()
 	if err := s.run(ctx, w.Inventory, "ReserveStock", errLongWay); err != nil {
 		return none{}, err
 	}
 	if err := s.run(ctx, w.Payments, "AuthorisePayment", errNotAuthorised); err != nil {
 		return none{}, err
 	}
-	return none{}, w.askKitchen(ctx, table, s.askCommand, task, table.Now())
+	return none{}, w.askKitchen(ctx, table, s.askCommand, task, table.Now(), read())
+}
+
+// readAhead reads an order while other work goes on. What it returns waits for that, and is nil if it failed.
+func readAhead(ctx context.Context, table *store.Table, orderID string) func() *store.Tx {
+	read := sync.OnceValue(func() *store.Tx {
+		tx, err := store.Do(ctx, table, func(ctx context.Context, tx *store.Tx) (*store.Tx, error) {
+			_, err := store.Get[order](ctx, tx, orderKey(orderID))
+			return tx, err
+		})
+		if err != nil {
+			return nil
+		}
+		return tx
+	})
+	go read()
+	return read
 }
 
 func (w workflows) captureAndAwaitDelivery(ctx context.Context, table *store.Table, state json.RawMessage, task workflow.Task) (none, error) {

@@ -15,7 +15,7 @@ import (
 
 const (
 	// listeningFor is how long a subscriber is taken to be listening still. To be wrong about that only costs money.
-	listeningFor = time.Minute
+	listeningFor = 10 * time.Second
 	// lookTimeout is the most that a subscriber's table can hold a stream up.
 	lookTimeout = time.Second
 )

@@ -27,7 +27,6 @@ import (
 type sender struct {
 	allowed   reach
 	transport *http.Transport
-	pause     *pauseCheck
 }
 
 const (
@@ -44,17 +43,17 @@ func newSender(allowed reach) sender {
 	return sender{allowed, &http.Transport{
 		DialContext: dialer.DialContext, TLSHandshakeTimeout: connectTimeout, IdleConnTimeout: 30 * time.Second,
 		MaxIdleConnsPerHost: 10, MaxResponseHeaderBytes: maxReplyBytes, DisableCompression: true,
-	}, new(pauseCheck)}
+	}}
 }
 
 // deliveries reads the registry for every event: a cached one could skip a new endpoint.
 // An error names its endpoint by ID, since it reaches logs and the DLQ and a URL may hold a secret.
 func (s sender) deliveries(ctx context.Context, tx *store.Tx, e event.Envelope) (map[string]inbox.Call, error) {
-	if err := s.pause.once(ctx, tx.Table()); err != nil {
-		return nil, err
-	}
 	all, err := store.Peek[registry](ctx, tx, registryCopy(e.ID))
-	if all == nil {
+	if err == nil {
+		err = mendPause(ctx, tx.Table(), all)
+	}
+	if err != nil || all == nil {
 		return nil, err
 	}
 	calls := map[string]inbox.Call{}

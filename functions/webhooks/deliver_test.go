@@ -69,6 +69,7 @@ func TestAnEndpointGetsOnlyItsTypesAndOnlyWhileItExists(t *testing.T) {
 func TestAnEventThatNobodyWantsIsOneReadAndOneWrite(t *testing.T) {
 	h := local(t)
 	assert.Len(t, h.Service.Subscriptions, len(events.All()))
+	add(h, "https://example.com/hooks", "OrderCancelled")
 	proxy := servicetest.Intercept(t, h.Table)
 	h.Deliver(delivered)
 	assert.Equal(t, []string{"GetItem", "PutItem"}, proxy.Actions())

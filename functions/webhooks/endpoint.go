@@ -104,6 +104,7 @@ func parseTypes(typed []string, forRestaurant bool) ([]string, error) {
 // system reads it, which is more than one key can serve, so it is stored as copies that change together.
 type registry struct {
 	Endpoints []WebhookWithSecret `json:"endpoints"`
+	Paused    *bool               `json:"paused,omitempty"` // what the service last told the library
 }
 
 const registryKind = "registry"
@@ -134,10 +135,11 @@ func changeRegistry(ctx context.Context, tx *store.Tx, change func(*registry) er
 		if err := change(r); err != nil {
 			return err
 		}
+		err := r.pauseIfEmpty(ctx, tx)
 		for _, other := range copies[1:] {
 			tx.Put(other, r)
 		}
-		return r.pauseIfEmpty(ctx, tx)
+		return err
 	})
 }
 

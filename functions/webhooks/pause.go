@@ -2,30 +2,26 @@ package webhooks
 
 import (
 	"context"
-	"sync/atomic"
 
 	"orderflow/flow/inbox"
 	"orderflow/flow/store"
 )
 
+// pauseIfEmpty keeps the service's pause in step with its endpoints.
 func (r *registry) pauseIfEmpty(ctx context.Context, tx *store.Tx) error {
-	if len(r.Endpoints) == 0 {
+	if r.Paused = new(len(r.Endpoints) == 0); *r.Paused {
 		return inbox.Pause(ctx, tx)
 	}
 	return inbox.Resume(ctx, tx, r.Endpoints[0].CreatedAt)
 }
 
-// pauseCheck pauses a new stage, and follows a registry that an earlier release has changed. Once in a process
-// is enough: the routes keep the two in step, and a deploy's new relay sends its first events even in a pause.
-type pauseCheck struct{ done atomic.Bool }
-
-func (c *pauseCheck) once(ctx context.Context, table *store.Table) error {
-	if c.done.Swap(true) {
+// mendPause pauses a new stage, and follows a registry that an earlier release has changed.
+// It has its chance after each deploy, since a new relay sends its first events even in a pause.
+func mendPause(ctx context.Context, table *store.Table, seen *registry) error {
+	if seen != nil && seen.Paused != nil && *seen.Paused == (len(seen.Endpoints) == 0) {
 		return nil
 	}
-	err := table.Run(ctx, func(ctx context.Context, tx *store.Tx) error {
-		return store.Update(ctx, tx, registryKeys()[0], func(r *registry) error { return r.pauseIfEmpty(ctx, tx) })
+	return table.Run(ctx, func(ctx context.Context, tx *store.Tx) error {
+		return changeRegistry(ctx, tx, func(*registry) error { return nil })
 	})
-	c.done.Store(err == nil)
-	return err
 }

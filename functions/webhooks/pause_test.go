@@ -1,6 +1,7 @@
 package webhooks_test
 
 import (
+	"context"
 	"net/http"
 	"testing"
 
@@ -10,6 +11,7 @@ import (
 	"orderflow/flow/inbox"
 	"orderflow/flow/servicetest"
 	"orderflow/flow/store"
+	"orderflow/functions/webhooks"
 	"orderflow/internal/runtime/layout"
 )
 
@@ -35,7 +37,15 @@ func TestItListensFromItsFirstEndpointUntilItsLastIsRemoved(t *testing.T) {
 func TestAnEndpointThatWasAddedDuringARollbackEndsThePause(t *testing.T) {
 	h := local(t)
 	endpoint := add(h, "https://example.com/1", "OrderCancelled")
-	require.NoError(t, h.Table.Run(t.Context(), inbox.Pause))
+	require.NoError(t, h.Table.Run(t.Context(), func(ctx context.Context, tx *store.Tx) error {
+		for _, shard := range store.ManyShards.All("copy") {
+			tx.Put(store.NewKey("registry", shard), struct {
+				Endpoints []webhooks.WebhookWithSecret `json:"endpoints"`
+				Paused    bool                         `json:"paused"`
+			}{[]webhooks.WebhookWithSecret{endpoint}, true})
+		}
+		return inbox.Pause(ctx, tx)
+	}))
 	h.Deliver(delivered)
 	assert.Equal(t, &layout.Pause{Since: endpoint.CreatedAt}, pauseOf(t, h))
 }

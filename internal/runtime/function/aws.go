@@ -2,10 +2,12 @@ package function
 
 import (
 	"cmp"
+	"context"
 	"log"
 	"math/rand/v2"
 	"net/http"
 	"os"
+	"slices"
 	"sync"
 	"time"
 
@@ -16,6 +18,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/credentials"
 	"github.com/aws/smithy-go/logging"
+	"github.com/aws/smithy-go/middleware"
+	"golang.org/x/sync/semaphore"
 )
 
 // attemptTimeout leaves room to retry a call that hangs: the SDK itself would wait for ever.
@@ -33,7 +37,10 @@ var AWS = sync.OnceValue(func() aws.Config {
 		Credentials:   credentials.StaticCredentialsProvider{Value: env.Credentials},
 		ConfigSources: []any{env}, // where a client finds its own endpoint, and whether to use FIPS or IPv6
 		Logger:        logging.NewStandardLogger(os.Stderr),
-		HTTPClient:    HTTPClient(0),
+		HTTPClient: awshttp.NewBuildableClient().WithTimeout(attemptTimeout).WithTransportOptions(func(t *http.Transport) {
+			t.MaxIdleConnsPerHost = t.MaxIdleConns // else a list that reads many shards pays for new connections each time
+			t.WriteBufferSize = 16 << 10           // a batch's commit in one write
+		}),
 		Retryer: func() aws.Retryer {
 			return retry.NewStandard(func(o *retry.StandardOptions) {
 				o.MaxAttempts, o.RateLimiter, o.Backoff = 5, ratelimit.None, retry.BackoffDelayerFunc(pause)
@@ -50,13 +57,19 @@ var AWS = sync.OnceValue(func() aws.Config {
 	return cfg
 })
 
-// HTTPClient makes calls wait their turn for so many connections to each service. 0 means that none waits.
-func HTTPClient(connections int) aws.HTTPClient {
-	return awshttp.NewBuildableClient().WithTimeout(attemptTimeout).WithTransportOptions(func(t *http.Transport) {
-		t.MaxConnsPerHost = connections
-		t.MaxIdleConnsPerHost = t.MaxIdleConns // else a list that reads many shards pays for new connections each time
-		t.WriteBufferSize = 16 << 10           // a batch's commit in one write
-	})
+// InTurns lets only so many of a configuration's calls be under way at once. The others wait with no connection and a small stack.
+func InTurns(cfg aws.Config, atOnce int64) aws.Config {
+	turns := semaphore.NewWeighted(atOnce)
+	wait := middleware.InitializeMiddlewareFunc("inTurns",
+		func(ctx context.Context, in middleware.InitializeInput, next middleware.InitializeHandler) (middleware.InitializeOutput, middleware.Metadata, error) {
+			if err := turns.Acquire(ctx, 1); err != nil {
+				return middleware.InitializeOutput{}, middleware.Metadata{}, err
+			}
+			defer turns.Release(1)
+			return next.HandleInitialize(ctx, in)
+		})
+	cfg.APIOptions = append(slices.Clip(cfg.APIOptions), func(stack *middleware.Stack) error { return stack.Initialize.Add(wait, middleware.Before) })
+	return cfg
 }
 
 // pause is up to 50 ms after a first attempt, and twice as long after each. The SDK's own starts at a second

@@ -12,7 +12,7 @@ import (
 func main() {
 	cfg, stage := function.AWS(), function.Env(names.EnvStage)
 	// An audit asks hundreds of shards at once, and a connection for each would cost more than the asking.
-	cfg.HTTPClient = function.HTTPClient(16)
+	cfg = function.InTurns(cfg, 16)
 	function.Start(auditor.Service().Name, func(ctx context.Context, payload []byte) (any, error) {
 		return auditor.Run(ctx, cfg, stage, payload)
 	})

@@ -2,7 +2,6 @@ package cdk
 
 import (
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsevents"
-	"github.com/aws/aws-cdk-go/awscdk/v2/awseventstargets"
 
 	"orderflow/internal/ops/auditor"
 	"orderflow/internal/ops/manifest"
@@ -18,15 +17,14 @@ func (s *stack) addAuditor() {
 	s.schedule = awsevents.NewRule(v.scope, new("Schedule"), &awsevents.RuleProps{
 		RuleName: new(s.resource(v.Name)),
 		Schedule: awsevents.Schedule_Rate(duration(auditor.Interval)),
-		Targets:  &[]awsevents.IRuleTarget{awseventstargets.NewLambdaFunction(v.function, nil)},
 	})
-	awsevents.NewRule(v.scope, new("Tick"), &awsevents.RuleProps{
+	v.invokeOn(s.schedule, "")
+	tick := awsevents.NewRule(v.scope, new("Tick"), &awsevents.RuleProps{
 		RuleName: new(s.resource(names.Tick(v.Name))),
 		Schedule: awsevents.Schedule_Rate(duration(auditor.HealInterval)),
-		Targets: &[]awsevents.IRuleTarget{awseventstargets.NewLambdaFunction(v.function, &awseventstargets.LambdaFunctionProps{
-			Event: awsevents.RuleTargetInput_FromObject(map[string]any{"heal": map[string]any{}}),
-		})},
-	}).Node().AddDependency(s.schedule) // which waits for the manifest
+	})
+	v.invokeOn(tick, "heal")
+	tick.Node().AddDependency(s.schedule) // which waits for the manifest
 
 	queues, dlqs, ledgers := []string{}, []string{*s.relay.dlq.QueueArn()}, []string{v.indexARN(layout.LedgerIndex)}
 	var tables, logs, machines, executions []string

@@ -2,7 +2,6 @@ package cdk
 
 import (
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsevents"
-	"github.com/aws/aws-cdk-go/awscdk/v2/awseventstargets"
 
 	"orderflow/internal/runtime/clock"
 	"orderflow/internal/runtime/layout"
@@ -24,10 +23,8 @@ func (v *unit) addTick() {
 	tick := awsevents.NewRule(v.scope, new("Tick"), &awsevents.RuleProps{
 		RuleName: new(v.stack.resource(names.Tick(v.Name))),
 		Schedule: awsevents.Schedule_Rate(duration(clock.Interval)),
-		Targets: &[]awsevents.IRuleTarget{awseventstargets.NewLambdaFunction(v.function, &awseventstargets.LambdaFunctionProps{
-			Event: awsevents.RuleTargetInput_FromObject(map[string]any{"tick": map[string]any{}}),
-		})},
 	})
+	v.invokeOn(tick, "tick")
 	// The bus would drop a private event that came before its rule.
 	tick.Node().AddDependency(v.rule)
 }

@@ -91,7 +91,7 @@ func (s *Stack) checkPlace(opts Options) error {
 }
 
 // begin gives the stack an endpoint. If that takes a process, it returns the process's lifeline.
-func (s *Stack) begin(ctx context.Context, opts Options) (io.WriteCloser, error) {
+func (s *Stack) begin(ctx context.Context, opts Options) (lifeline io.WriteCloser, err error) {
 	if err := errors.Join(s.stop(), os.MkdirAll(s.runPath("tmp"), 0o700)); err != nil {
 		return nil, err
 	}
@@ -99,7 +99,11 @@ func (s *Stack) begin(ctx context.Context, opts Options) (io.WriteCloser, error)
 		s.Endpoint = opts.Endpoint
 		return nil, nil
 	}
-	return s.start(ctx, opts)
+	err = s.whilePreparing(ctx, opts, func(ctx context.Context) (err error) {
+		lifeline, err = s.start(ctx, opts)
+		return err
+	})
+	return lifeline, err
 }
 
 // ship builds and deploys, with the steps that do not need each other side by side.

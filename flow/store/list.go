@@ -44,9 +44,9 @@ func List[T, V any](ctx context.Context, table *Table, q Query, paging Paging, v
 	}
 	return list(ctx, table.Listing(q), paging, sizes, view, func(ctx context.Context, after string, limit int) ([]found, bool, error) {
 		if sifts && limit > paging.Limit {
-			return table.siftedAfter(ctx, q, after, limit, paging.Limit)
+			return table.siftedAfter(ctx, q, after, limit, paging.Limit, decoderOf[T]())
 		}
-		return table.hitsAfter(ctx, q, after, limit)
+		return table.hitsAfter(ctx, q, after, limit, decoderOf[T]())
 	})
 }
 
@@ -67,7 +67,8 @@ func list[T, V any](ctx context.Context, listing Listing, paging Paging, sizes [
 		if err != nil {
 			return page, err
 		}
-		for _, hit := range hits {
+		for i, hit := range hits {
+			hits[i] = found{} // only what is shown stays in memory
 			shown, cost, err := show(hit, view)
 			if err != nil {
 				return page, err
@@ -91,7 +92,7 @@ func list[T, V any](ctx context.Context, listing Listing, paging Paging, sizes [
 // show returns a hit as view shows it, or nil, and the most bytes that it can take in a function's reply.
 // There a body is a JSON string, so its quotes and backslashes are escaped a second time.
 func show[T, V any](hit found, view func(*T) (V, bool)) (shown *V, cost int, err error) {
-	row, err := decode[T](hit.item)
+	row, err := rowOf[T](hit)
 	if row == nil {
 		return nil, 0, err
 	}
@@ -107,11 +108,11 @@ func show[T, V any](hit found, view func(*T) (V, bool)) (shown *V, cost int, err
 func All[T any](ctx context.Context, table *Table, q Query) (rows []*T, err error) {
 	for after, more := "", true; more; {
 		var hits []found
-		if hits, more, err = table.hitsAfter(ctx, q, after, maxRoundHits); err != nil {
+		if hits, more, err = table.hitsAfter(ctx, q, after, maxRoundHits, decoderOf[T]()); err != nil {
 			return rows, err
 		}
 		for _, hit := range hits {
-			row, err := decode[T](hit.item)
+			row, err := rowOf[T](hit)
 			if err != nil {
 				return rows, err
 			}
@@ -124,9 +125,9 @@ func All[T any](ctx context.Context, table *Table, q Query) (rows []*T, err erro
 }
 
 // hitsAfter returns up to limit hits, each with its whole row or none.
-func (t *Table) hitsAfter(ctx context.Context, q Query, after string, limit int) (hits []found, more bool, err error) {
+func (t *Table) hitsAfter(ctx context.Context, q Query, after string, limit int, decode decoder) (hits []found, more bool, err error) {
 	if hits, more, err = t.keysAfter(ctx, q, after, limit); err == nil && q.Index != "" {
-		err = t.refresh(ctx, q, hits)
+		err = t.refresh(ctx, q, hits, decode)
 	}
 	return hits, more, err
 }
@@ -172,16 +173,4 @@ func keysOf(hits []found) []Key {
 		keys[i] = hit.Key
 	}
 	return keys
-}
-
-func (t *Table) refresh(ctx context.Context, q Query, hits []found) error {
-	items, err := t.fetch(ctx, keysOf(hits))
-	for i, hit := range hits {
-		it := items[hit.Key]
-		if sort, listed := q.placeOf(it); !listed || sort != hit.Sort {
-			it = nil
-		}
-		hits[i].item = it
-	}
-	return err
 }

@@ -12,29 +12,24 @@ type Lookup struct {
 // and skips any that has gone.
 func ListThrough[T, V any](ctx context.Context, table *Table, q Query, paging Paging, view func(*T) (V, bool)) (Page[V], error) {
 	return list(ctx, table.Listing(q), paging, paging.rounds(), view, func(ctx context.Context, after string, limit int) ([]found, bool, error) {
-		hits, more, err := table.hitsAfter(ctx, q, after, limit)
+		hits, more, err := table.hitsAfter(ctx, q, after, limit, decoderOf[Lookup]())
 		if err != nil {
 			return nil, false, err
 		}
-		return hits, more, table.follow(ctx, hits)
+		return hits, more, table.follow(ctx, hits, decoderOf[T]())
 	})
 }
 
 // follow gives each hit the row that it stands for.
-func (t *Table) follow(ctx context.Context, hits []found) error {
-	var keys []Key
+func (t *Table) follow(ctx context.Context, hits []found, decode decoder) error {
 	for i, hit := range hits {
-		lookup, err := decode[Lookup](hit.item)
+		lookup, err := rowOf[Lookup](hit)
 		if err != nil {
 			return err
 		}
-		if hits[i].Key = (Key{}); lookup != nil {
-			hits[i].Key, keys = lookup.Row, append(keys, lookup.Row)
+		if hits[i] = (found{Sort: hit.Sort}); lookup != nil {
+			hits[i].Key = lookup.Row
 		}
 	}
-	items, err := t.fetch(ctx, keys)
-	for i, hit := range hits {
-		hits[i].item = items[hit.Key]
-	}
-	return err
+	return t.load(ctx, hits, decode, func(found, item) bool { return true })
 }

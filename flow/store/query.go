@@ -36,6 +36,9 @@ type found struct {
 	Key  Key
 	Sort string
 	item item
+	// In place of item, once the hit has been loaded.
+	row        any
+	unreadable error
 }
 
 func (t *Table) walk(ctx context.Context, q Query, pageSize int) iter.Seq2[found, error] {
@@ -65,7 +68,7 @@ func (t *Table) walk(ctx context.Context, q Query, pageSize int) iter.Seq2[found
 			if next == nil || !yield(next.hits[0], nil) {
 				return
 			}
-			next.hits = next.hits[1:]
+			next.hits[0], next.hits = found{}, next.hits[1:] // its row is not kept until the page ends
 			err = next.fill(ctx)
 		}
 		yield(found{}, fmt.Errorf("query %s: %w", t.in.Name, err))

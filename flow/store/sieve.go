@@ -13,7 +13,7 @@ type Sieve struct {
 }
 
 // siftedAfter is hitsAfter, but it gives no row to a hit that fails the sieve, and it ends once enough have passed.
-func (t *Table) siftedAfter(ctx context.Context, q Query, after string, limit, enough int) (hits []found, more bool, err error) {
+func (t *Table) siftedAfter(ctx context.Context, q Query, after string, limit, enough int, decode decoder) (hits []found, more bool, err error) {
 	if hits, more, err = t.keysAfter(ctx, q, after, limit); err != nil {
 		return nil, false, err
 	}
@@ -24,14 +24,14 @@ func (t *Table) siftedAfter(ctx context.Context, q Query, after string, limit, e
 	var passed []found
 	for i, hit := range hits {
 		if len(passed) == enough {
-			return passed, true, t.refresh(ctx, q, passed)
+			return passed, true, t.refresh(ctx, q, passed, decode)
 		}
 		if slices.Contains(q.Sieve.Values, textOf(parts[hit.Key][q.Sieve.Attribute])) {
 			passed = append(passed, hit)
 		} else if i == len(hits)-1 { // it stands for how far the look has gone
-			err = t.refresh(ctx, q, passed)
+			err = t.refresh(ctx, q, passed, decode)
 			return append(passed, found{Sort: hit.Sort}), more, err
 		}
 	}
-	return passed, more, t.refresh(ctx, q, passed)
+	return passed, more, t.refresh(ctx, q, passed, decode)
 }

@@ -76,42 +76,52 @@ func (t *Table) fetch(ctx context.Context, keys []Key) (map[Key]item, error) {
 // fetchPart is fetch, but if it is given an attribute, a row may have only that.
 func (t *Table) fetchPart(ctx context.Context, keys []Key, only string) (map[Key]item, error) {
 	found := make(map[Key]item, len(keys))
+	for _, key := range keys {
+		found[key] = nil
+	}
+	if err := t.readEach(ctx, keys, only, maxBatchKeys, func(it item) { found[keyOf(it)] = it }); err != nil {
+		return nil, err
+	}
+	return found, nil
+}
+
+// readEach asks for so many keys in each call, and visits each row that is there once, one at a time.
+func (t *Table) readEach(ctx context.Context, keys []Key, only string, atOnce int, visit func(item)) error {
+	asked := make(map[Key]bool, len(keys))
 	var wanted []item
 	for _, key := range keys {
-		if _, repeated := found[key]; !repeated {
-			found[key] = nil
-			wanted = append(wanted, t.place(key).item())
+		if !asked[key] {
+			asked[key], wanted = true, append(wanted, t.place(key).item())
 		}
 	}
 	if len(wanted) == 1 {
 		out, err := t.in.Client.GetItem(ctx, &dynamodb.GetItemInput{TableName: &t.in.Name, Key: wanted[0], ConsistentRead: aws.Bool(true)})
 		if err != nil {
-			return nil, fmt.Errorf("read %s: %w", t.in.Name, err)
+			return fmt.Errorf("read %s: %w", t.in.Name, err)
 		}
 		if len(out.Item) > 0 {
-			found[keys[0]] = t.unshadow(out.Item)
+			visit(t.unshadow(out.Item))
 		}
-		return found, nil
+		return nil
 	}
 	var mu sync.Mutex
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(parallelBatches)
-	for batch := range slices.Chunk(wanted, maxBatchKeys) {
+	for batch := range slices.Chunk(wanted, atOnce) {
 		group.Go(func() error {
 			items, err := t.fetchBatch(ctx, batch, only)
 			mu.Lock()
 			defer mu.Unlock()
 			for _, it := range items {
-				it = t.unshadow(it)
-				found[keyOf(it)] = it
+				visit(t.unshadow(it))
 			}
 			return err
 		})
 	}
 	if err := group.Wait(); err != nil {
-		return nil, fmt.Errorf("read %s: %w", t.in.Name, err)
+		return fmt.Errorf("read %s: %w", t.in.Name, err)
 	}
-	return found, nil
+	return nil
 }
 
 var errUnprocessed = errors.New("DynamoDB left keys unread")

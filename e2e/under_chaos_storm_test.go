@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	lambdaevents "github.com/aws/aws-lambda-go/events"
@@ -41,6 +42,7 @@ type storm struct {
 	indexes        faultproxy.LaggingIndexes
 	news           news
 	twins          sync.WaitGroup
+	racing         atomic.Int64
 	raced          int // events that were given a twin
 	sends, dropped int // calls that put events on the bus, and events that it dropped
 	auditorCalls   int
@@ -96,6 +98,9 @@ func (s *storm) drops(putEvents faultproxy.Call) bool {
 	return true
 }
 
+// mostTwins keeps a backlog of events from starting hundreds of processes at once.
+const mostTwins = 10
+
 // race hands each subscriber two more copies of some events at once. A queue's own copies would seldom meet.
 func (s *storm) race(putEvents faultproxy.Call) {
 	var request struct {
@@ -103,13 +108,18 @@ func (s *storm) race(putEvents faultproxy.Call) {
 	}
 	assert.NoError(s.w.t, json.Unmarshal(putEvents.Body, &request))
 	for _, entry := range request.Entries {
+		if s.racing.Load() >= mostTwins {
+			return
+		}
 		s.raced++
 		batch, _ := json.Marshal(lambdaevents.SQSEvent{Records: []lambdaevents.SQSMessage{
 			{MessageId: "twin", ReceiptHandle: "none", Body: message.Body([]byte(entry.Detail))},
 		}})
 		for _, service := range slices.Repeat(s.w.manifest.Services, 2) {
 			if service.Reads(entry.DetailType) {
+				s.racing.Add(1)
 				s.twins.Go(func() { // a twin may fail: the queue's own copy is still to come
+					defer s.racing.Add(-1)
 					_, _ = s.lambda.Invoke(s.w.t.Context(), &lambda.InvokeInput{FunctionName: &service.Function, Payload: batch})
 				})
 			}

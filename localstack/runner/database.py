@@ -68,12 +68,13 @@ def wake_stream_readers() -> None:
     dynamodb._emit_stream_event = emit_and_wake
 
 
-def check_expressions_once() -> None:
-    """A query would parse and check its condition again for each row of the partition."""
+def remember_checks() -> None:
+    """A query would parse its condition again for each row of the partition, and a write each number many times."""
     tokenize = dynamodb._tokenize
-    dynamodb._tokenize = functools.lru_cache(4096)(lambda expression: tuple(tokenize(expression)))
-    dynamodb._check_redundant_parens = functools.lru_cache(4096)(dynamodb._check_redundant_parens)
-    dynamodb._condition_syntax_error = functools.lru_cache(4096)(dynamodb._condition_syntax_error)
+    dynamodb._tokenize = lambda expression: tuple(tokenize(expression))
+    expressions = ("_tokenize", "_check_redundant_parens", "_condition_syntax_error")
+    for name in (*expressions, "_ddb_canonicalize_number", "_number_size_bytes", "_number_error"):
+        setattr(dynamodb, name, functools.lru_cache(4096)(getattr(dynamodb, name)))
 
 
 class Handler(loopback.Handler):
@@ -91,7 +92,7 @@ class Handler(loopback.Handler):
 if __name__ == "__main__":
     gc.set_threshold(100_000)  # rows have no cycles
     wake_stream_readers()
-    check_expressions_once()
+    remember_checks()
     threading.Thread(target=loop.run_forever, daemon=True).start()
     print(loopback.serve(Handler), flush=True)
     sys.stdin.read()

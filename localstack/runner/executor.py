@@ -32,6 +32,8 @@ class ProcessExecutor(RuntimeExecutor):
         # LocalStack takes any key, so this one tells a recording proxy who calls.
         self.env["AWS_ACCESS_KEY_ID"] = self.function_version.id.function_name
         self.env["AWS_ENDPOINT_URL_DYNAMODB"] = os.environ["ORDERFLOW_DATABASE_URL"]
+        # Many processes share few processors here, and Go's idle threads spin.
+        self.env.setdefault("GOMAXPROCS", "1")
         self.env["AWS_EC2_METADATA_DISABLED"] = "true"
 
     def invoke(self, payload: dict[str, str]) -> InvocationResult:

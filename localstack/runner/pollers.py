@@ -19,8 +19,8 @@ from urllib3 import PoolManager
 
 # Unless this file is empty, streams are read through the URL that it holds: a test's proxy.
 STREAM_ENDPOINT = Path("stream-endpoint").absolute()
-# For a mapping that sets no maximum. Lambda begins with as many.
-USUAL_CONCURRENCY = 5
+# Lambda begins with this many batches of a queue at once. It then scales up, which here would only cause time-outs.
+MOST_BATCHES = 5
 # How long a batch may wait to fill, while another is under way.
 FILL_SECONDS = 0.25
 
@@ -72,8 +72,8 @@ def poll_queues() -> None:
     def init(original: Any, self: EsmWorker, *args: Any, **kwargs: Any) -> None:
         original(self, *args, **kwargs)
         if isinstance(self.poller, SqsPoller):
-            most = self.esm_config.get("ScalingConfig", {}).get("MaximumConcurrency", USUAL_CONCURRENCY)
-            self.poller.batches = Batches(self.poller.source_arn, self.poller.batch_size, int(most))
+            most = self.esm_config.get("ScalingConfig", {}).get("MaximumConcurrency", MOST_BATCHES)
+            self.poller.batches = Batches(self.poller.source_arn, self.poller.batch_size, min(int(most), MOST_BATCHES))
 
     @patch(SqsPoller.poll_events)
     def poll_events(poll: Any, self: SqsPoller) -> None:

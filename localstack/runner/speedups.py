@@ -5,19 +5,25 @@ import os
 import sys
 import threading
 import time
+from contextlib import nullcontext
 from pathlib import Path
+from typing import Any
 
 from localstack.aws import spec
 from localstack.aws.connect import ClientFactory
 from localstack.services.cloudformation.resource_provider import ResourceProviderExecutor
+from localstack.services.events.models import events_stores
 from localstack.services.lambda_.invocation import version_manager
+from localstack.services.lambda_.invocation.counting_service import CountingService
 from localstack.services.lambda_.invocation.logs import LogHandler, LogItem
 from localstack.services.stepfunctions.asl.component.common.path import result_path
 from localstack.services.stepfunctions.asl.component.state.state_execution.state_task.service import state_task_service
 from localstack.services.stepfunctions.asl.parse.asl_parser import AmazonStateLanguageParser
 from localstack.services.stepfunctions.asl.utils import json_path
+from localstack.services.stepfunctions.backend.execution import Execution
 from localstack.utils import event_matcher
 from localstack.utils.aws.arns import parse_arn
+from localstack.utils.patch import patch
 from localstack.utils.threads import start_thread
 from moto.logs.models import logs_backends
 
@@ -30,6 +36,26 @@ def keep_service_catalog() -> None:
         spec.build_service_index_cache(str(draft))
         draft.replace(kept)
     spec._get_catalog_filename = lambda: str(kept)
+
+
+def count_only_limited_functions() -> None:
+    """Each invocation would add up those of every function, under one lock, against a limit that no laptop reaches."""
+
+    @patch(CountingService.get_invocation_lease)
+    def get_lease(count: Any, self: CountingService, function: Any, *args: Any) -> Any:
+        if function.reserved_concurrent_executions is None:
+            return nullcontext("on-demand")
+        return count(self, function, *args)
+
+
+def announce_executions_only_if_heard() -> None:
+    """Each execution tells the default bus when it starts and ends, though few stacks have a rule for events there."""
+
+    @patch(Execution.publish_execution_status_change_event)
+    def announce(publish: Any, self: Execution) -> None:
+        bus = events_stores[self.account_id][self.region_name].event_buses.get("default")
+        if bus and any(rule.event_pattern for rule in list(bus.rules.values())):
+            publish(self)
 
 
 def store_logs_directly() -> None:
@@ -50,6 +76,8 @@ def store_logs_directly() -> None:
 
 def install() -> None:
     keep_service_catalog()
+    count_only_limited_functions()
+    announce_executions_only_if_heard()
     store_logs_directly()
     # A resource that is not ready at once is looked at again after a whole second.
     ResourceProviderExecutor.deploy_loop = functools.partialmethod(

@@ -16,12 +16,12 @@ import time
 import traceback
 
 from localstack.runtime import main as localstack_main
-from twisted.internet import endpoints
 
 import bodies
 import database_proxy
 import direct
 import executor
+import front
 import pollers
 import speedups
 import stops
@@ -59,20 +59,13 @@ def start_database() -> int:
     return int(database.stdout.readline())
 
 
-def adopt_listener() -> None:
-    """Serves on the parent's loopback socket. Left alone, LocalStack listens on every interface."""
-    os.set_blocking(LISTENER, False)
-    endpoints.TCP4ServerEndpoint = lambda reactor, _port: endpoints.AdoptedStreamServerEndpoint(
-        reactor, LISTENER, socket.AF_INET
-    )
-
-
 def main() -> None:
     gc.set_threshold(100_000)  # most of what it allocates is either freed at once or kept for good
+    sys.setswitchinterval(0.05)  # each thread that waits for the interpreter wakes this often, and hundreds may wait
     threading.Thread(target=follow_parent, daemon=True).start()
     threading.Thread(target=follow_lock_file, daemon=True).start()
     database_port = start_database()
-    adopt_listener()
+    front.install(socket.socket(fileno=LISTENER))
     bodies.install()
     database_proxy.install(database_port)
     executor.install(database_port)

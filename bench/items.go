@@ -66,6 +66,23 @@ type write struct {
 	Item, Key item
 }
 
+func (w write) key() store.Key {
+	if w.Item != nil {
+		return w.Item.key()
+	}
+	return w.Key.key()
+}
+
+// transacted lists the actions of a transaction's request.
+func transacted(request []byte) (all []write) {
+	for _, action := range decode[struct{ TransactItems []map[string]json.RawMessage }](request).TransactItems {
+		for _, only := range action {
+			all = append(all, decode[write](only))
+		}
+	}
+	return all
+}
+
 func (e exchange) succeeded() bool { return e.reply != nil && e.reply.Status == http.StatusOK }
 
 func (e exchange) writes() (all []write) {
@@ -73,11 +90,7 @@ func (e exchange) writes() (all []write) {
 	case "PutItem", "UpdateItem", "DeleteItem":
 		all = append(all, decode[write](e.Body))
 	case "TransactWriteItems":
-		for _, action := range decode[struct{ TransactItems []map[string]json.RawMessage }](e.Body).TransactItems {
-			for _, only := range action {
-				all = append(all, decode[write](only))
-			}
-		}
+		all = transacted(e.Body)
 	}
 	return all
 }

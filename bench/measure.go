@@ -9,7 +9,7 @@ const (
 	// callTime is what each call to AWS is made to take.
 	callTime = 5 * time.Millisecond
 	// slowCall is long enough for calls that are made together to overlap, on a busy machine too.
-	slowCall = 40 * time.Millisecond
+	slowCall = 25 * time.Millisecond
 )
 
 // lab opens the lab on first use.

@@ -106,7 +106,25 @@ func (p *player) answer(call faultproxy.Call, forward func(faultproxy.Call) *fau
 			return faultproxy.Answer(http.StatusOK, write{Item: row})(call, forward)
 		}
 	}
-	return p.calls[found].reply
+	return p.calls[found].replyTo(call)
+}
+
+// replyTo is the recorded reply. One to a transaction lists its rows in the order of the request, which can differ.
+func (e exchange) replyTo(call faultproxy.Call) *faultproxy.Reply {
+	field := map[string]string{"TransactGetItems": "Responses", "TransactWriteItems": "CancellationReasons"}[e.Action]
+	if field == "" || !bytes.Contains(e.reply.Body, []byte(field)) {
+		return e.reply
+	}
+	body, recorded := decode[map[string]json.RawMessage](e.reply.Body), transacted(e.Body)
+	listed := decode[[]json.RawMessage](body[field])
+	ordered := slices.Clone(listed)
+	for i, row := range transacted(call.Body) {
+		if was := slices.IndexFunc(recorded, func(other write) bool { return other.key() == row.key() }); was >= 0 && i < len(ordered) {
+			ordered[i] = listed[was]
+		}
+	}
+	body[field] = encode(ordered)
+	return &faultproxy.Reply{Status: e.reply.Status, Body: encode(body)}
 }
 
 // play gives a process the recorded payload, and answers each call after a delay.

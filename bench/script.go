@@ -138,11 +138,16 @@ func (t *tour) begin(card string, refusal ...string) []order {
 	return t.beginWith(checkout(t.restaurant, t.dishes, card), refusal...)
 }
 
-func (t *tour) beginWith(c client.Checkout, refusal ...string) (orders []order) {
+func (t *tour) placeBatch(c client.Checkout) (orders []order) {
 	for range t.batch {
 		orders = append(orders, t.place(newCustomer(), c))
 	}
 	t.deliver()
+	return orders
+}
+
+func (t *tour) beginWith(c client.Checkout, refusal ...string) []order {
+	orders := t.placeBatch(c)
 	t.steps(orders, nil, "ReserveStock")
 	t.each(orders, func(o order) { t.step("AuthorisePayment", t.states[o.id], refusal...) })
 	return orders

@@ -28,7 +28,7 @@ func (t *tour) eraseCustomers() {
 
 // askEveryService plays the calls of an audit about the newest orders, and of an export of a customer.
 func (t *tour) askEveryService(customer auth.Identity) {
-	newest := statement.Request{IDs: t.placed[len(t.placed)-t.asked:]}
+	newest := statement.Request{IDs: t.placed[max(len(t.placed)-t.asked, 0):]}
 	inputs := map[string]any{
 		statement.StepState: newest, statement.StepStrays: books.Window{Since: time.Now().Add(-time.Hour), Until: time.Now()},
 		names.StepExport: object{"person": customer.Subject}, names.StepExportRelated: newest,

@@ -10,7 +10,17 @@ import (
 
 // benchCold times a new process up to its first reply, with calls answered at once, and prints each function's worst case.
 func benchCold(r *run) {
-	l, one := r.lab(), r.tour(small)
+	peaks := map[string]float64{}
+	if r.opened != nil { // earlier parts have given its processes the large inputs
+		for name, p := range r.opened.running {
+			peaks[name] = p.peakMB()
+		}
+	}
+	r.closeLab()
+	l := r.lab()
+	defer r.closeLab()
+	l.alwaysCold = true
+	one := r.tour(small)
 	rivals := append(recordLoyaltyPeers(l, one.find("loyalty", "OrderDelivered")), recordOrdersPeer(l, one.find("orders", "TicketAccepted")))
 	cases := coldCases(r.chosen(append(rivals, one.recordings...)))
 	times, cpus := map[*recording][]time.Duration{}, map[*recording][]time.Duration{}
@@ -22,15 +32,16 @@ func benchCold(r *run) {
 				c.play(l, p, 0)
 			})
 			times[c], cpus[c] = append(times[c], took), append(cpus[c], cpuTime(p.cmd.Process.Pid))
+			peaks[c.function] = max(peaks[c.function], p.peakMB())
 			p.stop()
 		}
 	}
 	slices.SortFunc(cases, func(a, b *recording) int { return cmp.Compare(median(times[b]), median(times[a])) })
-	worst, peaks := map[string]time.Duration{}, map[string]float64{}
+	worst := map[string]time.Duration{}
 	t := newTable("Cold start, up to the first reply", "function\tslowest first invocation\tms\tCPU ms\tpeak MB")
 	for _, c := range cases {
 		if worst[c.function] == 0 {
-			worst[c.function], peaks[c.function] = median(times[c]), l.process(c.function).peakMB()
+			worst[c.function] = median(times[c])
 			t.row("%s\t%s\t%.1f\t%.1f\t%.0f", c.function, c.name, ms(worst[c.function]), ms(median(cpus[c])), peaks[c.function])
 		}
 	}

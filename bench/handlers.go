@@ -63,8 +63,9 @@ func benchHandlers(r *run) {
 
 // usualWay is what most orders pass through, or are read by.
 var usualWay = []string{
-	"orders: POST /quotes", "orders: POST /orders", "orders: GET /orders/{order_id}", "orders: OrderPlaced", "inventory: ReserveStock",
-	"payments: AuthorisePayment", "orders: TicketAccepted", "invoicing: OrderConfirmed", "notifications: OrderConfirmed",
+	"orders: POST /quotes", "orders: POST /orders", "orders: GET /orders/{order_id}", "orders: OrderPlaced", "orders: PayAndAwaitRestaurant",
+	"inventory: ReserveStock", "payments: AuthorisePayment", "orders: TicketAccepted", "orders: CaptureAndAwaitDelivery", "payments: CapturePayment",
+	"invoicing: OrderConfirmed", "notifications: OrderConfirmed",
 	"webhooks: OrderConfirmed", "orders: DeliveryCompleted", "relay: stream",
 }
 

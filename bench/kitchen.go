@@ -23,9 +23,10 @@ func benchKitchen(r *run) {
 			calls = calls[:started+1] // the order does not wait for the rest
 		}
 		// Starting an invocation is not counted, whether a queue, the workflow or a function does it.
-		calls = slices.DeleteFunc(calls, func(call exchange) bool { return call.Service == "lambda" })
-		total += roundTrips(calls)
-		t.row("%s\t`%s`\t%d", leg.function, leg.name, roundTrips(calls))
+		invocations := slices.DeleteFunc(slices.Clone(calls), func(call exchange) bool { return call.Service != "lambda" })
+		trips := roundTrips(calls) - roundTrips(invocations)
+		total += trips
+		t.row("%s\t`%s`\t%d", leg.function, leg.name, trips)
 		if r.showCalls {
 			l.printCalls(leg)
 		}

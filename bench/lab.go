@@ -61,6 +61,7 @@ type lab struct {
 	daemon   net.PacketConn // takes the spans that X-Ray's daemon would
 	exports  atomic.Int64
 
+	alwaysCold bool     // each recording is of a new process, which may make calls that a warm one does not
 	executions []object // as Step Functions would list them
 
 	mu     sync.Mutex
@@ -164,9 +165,15 @@ func (l *lab) process(function string) *process {
 func (l *lab) record(function, name string, payload any) *recording {
 	r := &recording{function: function, name: name, payload: encode(payload)}
 	calls := watch(l.proxy, l.answer)
-	r.reply = l.process(function).invoke(r.payload)
+	if r.reply = l.process(function).invoke(r.payload); outcome(r.reply) != "" {
+		r.log = l.process(function).tail()
+	}
 	all := calls()
 	r.nested, l.nested = l.nested, nil
+	if l.alwaysCold {
+		l.running[function].stop()
+		delete(l.running, function)
+	}
 	for _, call := range all {
 		owner := r
 		for _, step := range r.nested {

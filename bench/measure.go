@@ -24,6 +24,7 @@ func (r *run) closeLab() {
 	if r.opened != nil {
 		r.opened.close()
 		r.opened = nil
+		clear(r.tours)
 	}
 }
 

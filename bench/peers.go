@@ -77,7 +77,7 @@ func benchPeers(r *run) {
 
 func (l *lab) recordPeer(peer string, batch *recording) *recording {
 	r := l.record(peer, batch.name, decode[any](batch.payload))
-	expect(outcome(r.reply) == "", "%s: %s\n%s", peer, r.reply, l.process(peer).tail())
+	expect(outcome(r.reply) == "", "%s: %s\n%s", peer, r.reply, r.log)
 	return r
 }
 

@@ -56,7 +56,8 @@ func roundTrips(calls []exchange) (trips int) {
 type recording struct {
 	function, name string
 	payload, reply []byte
-	messages       int // in the payload, if it is a queue's
+	messages       int    // in the payload, if it is a queue's
+	log            string // the end of the function's, if it did not succeed
 	calls          []exchange
 	nested         []*recording // the steps of other services that it invoked
 	began          time.Time    // of a nested one

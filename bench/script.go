@@ -74,7 +74,7 @@ func (t *tour) run() *tour {
 	}
 	t.openRestaurant()
 	if t.scale == usual {
-		t.courier(t.confirmOrders(), "claim", "pickup", "complete")
+		t.courier(t.takeShortcuts(), "claim", "pickup", "complete")
 		return t
 	}
 	hook := t.request(admin, "POST /webhooks", object{"url": t.proxy.URL, "types": []string{"OrderConfirmed"}})
@@ -89,6 +89,7 @@ func (t *tour) run() *tour {
 	t.actAtProvider()
 	t.actAsSupport()
 	t.cancelOrders()
+	t.takeShortcuts()
 	delivered := t.deliverOrders()[0]
 	t.lookAround(delivered, regular)
 	t.useBackOffice(delivered)
@@ -208,6 +209,15 @@ func (t *tour) confirm(orders []order) []order {
 	t.steps(orders, nil, "AwaitRestaurant")
 	t.kitchen(orders, "accept")
 	t.steps(orders, nil, "CapturePayment", "AwaitDelivery")
+	return orders
+}
+
+// takeShortcuts plays the two states of an order that meets no trouble. The other orders take each step by itself.
+func (t *tour) takeShortcuts() []order {
+	orders := t.placeBatch(checkout(t.restaurant, t.dishes, client.CardVisa))
+	t.steps(orders, nil, "PayAndAwaitRestaurant")
+	t.kitchen(orders, "accept")
+	t.steps(orders, nil, "CaptureAndAwaitDelivery")
 	return orders
 }
 

@@ -46,7 +46,7 @@ func newTour(l *lab, s scale) *tour {
 // invoke must end as wanted, and picks up the events and executions that it starts.
 func (t *tour) invoke(function, name string, payload any, wanted string) *recording {
 	r := t.record(function, name, payload)
-	expect(outcome(r.reply) == wanted, "%s: %.500s\n%s", r.title(), r.reply, lazily(func() string { return t.process(function).tail() }))
+	expect(outcome(r.reply) == wanted, "%s: %.500s\n%s", r.title(), r.reply, r.log)
 	for _, call := range r.calls {
 		expect(call.Action != "SendMessage" && (call.Action != "Scan" || r.is(layout.MigrationKind)), "%s: it called %s: %.900s", r.title(), call.Action, call.Body)
 	}
@@ -81,11 +81,6 @@ func (t *tour) follow(calls []exchange) {
 func (t *tour) carries(eventType string) bool {
 	return slices.ContainsFunc(t.undelivered, func(e event.Envelope) bool { return e.Type == eventType })
 }
-
-// lazily is text that is made only if it is printed.
-type lazily func() string
-
-func (text lazily) String() string { return text() }
 
 func (t *tour) find(function, name string) *recording {
 	if i := slices.IndexFunc(t.recordings, func(r *recording) bool { return r.function == function && r.name == name }); i >= 0 {

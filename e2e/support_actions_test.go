@@ -15,6 +15,14 @@ func (b tab) tick(selector string) {
 	b.eval(`selector => document.querySelector(selector).click()`, selector)
 }
 
+// reloadsFor is quicker than sees on a stage, whose live pages are read only every ten seconds.
+func (b tab) reloadsFor(selector, text string) {
+	b.w.t.Helper()
+	b.until(text, `async selector => new DOMParser().parseFromString(await (await fetch(location.href)).text(), "text/html").querySelector(selector).textContent`, selector)
+	b.visit(b.eval(`() => location.pathname + location.search`))
+	b.sees(selector, text)
+}
+
 // review fills in one field of an order's refund form, and sends it.
 func (b tab) review(o order, field, text string) {
 	b.w.t.Helper()
@@ -48,11 +56,11 @@ func TestSupportsRefundHappensOnceAndReachesTheMailAndTheFigures(t *testing.T) {
 	rival.press("main", "Yes, refund")
 	rival.sees("#notice", "this one was not made")
 	b.sees("#notice", "was accepted")
-	b.sees("#money", "JOD\u00a01.150 has been refunded")
-	b.sees("#money", "Asked for by tester")
-	b.sees("#money", "It was <b>cold</b>")
 	b.back()
 	b.sees("main", "answered this question already")
+	twin.reloadsFor("#money", "JOD\u00a01.150 has been refunded")
+	twin.sees("#money", "Asked for by tester")
+	twin.sees("#money", "It was <b>cold</b>")
 	assert.Len(t, try(w.admin.Refunds(w.ctx(), o.id)).must(w), 1)
 
 	b.review(o, "amount", "0,5")
@@ -60,8 +68,8 @@ func TestSupportsRefundHappensOnceAndReachesTheMailAndTheFigures(t *testing.T) {
 	b.holdsAtEveryWidth("refund-full")
 	b.press("main", "Review the refund…")
 	b.press("main", "Yes, refund")
-	b.sees("#money", "JOD\u00a01.650 has been refunded")
-	b.sees("#documents", "Credit note 2")
+	b.reloadsFor("#documents", "Credit note 2")
+	b.reloadsFor("#money", "JOD\u00a01.650 has been refunded")
 	b.holdsAtEveryWidth("order-full")
 	b.press("#documents", "Credit note 2")
 	b.sees(".sheets", "Invoice 1")
@@ -78,16 +86,30 @@ func TestSupportsRefundHappensOnceAndReachesTheMailAndTheFigures(t *testing.T) {
 	local.sees("#mail", "We have refunded JOD\u00a00.500")
 }
 
-func TestSupportCancelsAnOrderAndResolvesItsStuckRefund(t *testing.T) {
+func TestSupportCancelsAnOrderAndResolvesStuckRefunds(t *testing.T) {
 	w := together(t)
 	b := w.onAStage()
 	o := w.newRestaurant(func(r *client.Restaurant, _ *client.Dish) { r.Currency = "JPY" }).place(client.CardRefundFails)
 	b.visit("/orders/" + o.id)
-	b.sees("#money", "¥2,450 is held on the card")
+	b.reloadsFor("#money", "¥2,450 is held on the card")
 	b.lacks("#money", "Refund…")
 	b.holdsAtEveryWidth("order-empty")
 	o.confirm()
-	b.sees("#money", "¥2,450 was charged")
+	b.reloadsFor("#money", "¥2,450 was charged")
+
+	b.press("#money", "Refund…")
+	b.tick("[name=all]")
+	b.fill("[name=reason]", "The wrong order")
+	b.press("main", "Review the refund…")
+	b.sees("h1", "Refund ¥2,450?")
+	b.press("main", "Yes, refund")
+	b.reloadsFor("#money", "Resolve…")
+	b.press("#money", "Resolve…")
+	b.tick("[value=withdrawn]")
+	b.fill("[name=note]", "A mistake")
+	b.press("main", "Review…")
+	b.press("main", "Yes, withdraw it")
+	b.sees("#money", "It was not owed")
 
 	twin := b.newTab()
 	twin.visit("/orders/" + o.id)
@@ -102,7 +124,7 @@ func TestSupportCancelsAnOrderAndResolvesItsStuckRefund(t *testing.T) {
 	twin.press("main", "Yes, cancel the order")
 	twin.sees("#notice", "already cancelled")
 
-	b.sees("#money", "¥2,450 is still owed")
+	b.reloadsFor("#money", "¥2,450 is still owed")
 	b.sees("#money", "expired_or_canceled_card")
 	b.holdsAtEveryWidth("order-stuck")
 	for _, tab := range []tab{b, twin} {

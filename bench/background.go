@@ -19,7 +19,7 @@ import (
 // migrate runs every migration from its beginning. The searches are refused until they have run once.
 func (t *tour) migrate() {
 	for _, d := range t.services {
-		if len(d.Background) > 0 {
+		if (clock.Clock{Work: d.Background}).Scans() {
 			t.invoke(d.Name, "start of its migrations", clock.Invocation{Tick: &clock.Request{Again: true}}, "")
 		}
 	}

@@ -30,6 +30,9 @@ func Env(name string) string {
 // Start serves invocations. It does not return.
 func Start(name string, handle func(ctx context.Context, payload []byte) (any, error)) {
 	fitThreads()
+	if os.Getenv("GOMEMLIMIT") == "" && os.Getenv("GOGC") == "" {
+		fitMemory(0)
+	}
 	lambda.Start(invoker{handle, observe.Setup(name)})
 }
 

@@ -37,7 +37,8 @@ var chromium = sync.OnceValues(func() (*rod.Browser, error) {
 	if !found {
 		return nil, errors.New("no Chromium is on PATH")
 	}
-	process := launcher.New().Bin(path).NoSandbox(os.Geteuid() == 0).Set("disable-gpu").Set("disable-quic").Set("disable-component-update")
+	process := launcher.New().Bin(path).NoSandbox(os.Geteuid() == 0).
+		Set("hide-scrollbars").Set("disable-gpu").Set("disable-quic").Set("disable-component-update")
 	address, err := process.Launch()
 	if err != nil {
 		return nil, err

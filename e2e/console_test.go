@@ -78,6 +78,7 @@ func TestTheConsoleNeedsNoPageOfTheApplications(t *testing.T) {
 	look("services", "#services", "loyalty")
 	b.press("nav", "Events")
 	look("events", "main", "OrderPlaced")
+	assert.Equal(t, "0", b.eval(`() => document.querySelectorAll(".catalogue .prose:empty").length`), "each event has its meaning")
 	b.press("main", "OrderPlaced")
 	b.sees("pre", `"type": "OrderPlaced"`)
 	look("event", "#fields", "items[].price_minor")

@@ -17,6 +17,7 @@ import (
 // entry is a deployed type of event. Its example is absent if the source does not know it.
 type entry struct {
 	event.Kind  // the newest version that is published
+	Meaning     string
 	Publisher   string
 	Subscribers []string
 	Schema      schema.Schema
@@ -58,33 +59,45 @@ func describe(r Request, deployed manifest.Schemas, publisher manifest.Service, 
 	for _, subscriber := range r.ledger.Services(func(s manifest.Service) bool { return s.Reads(name) }) {
 		e.Subscribers = append(e.Subscribers, subscriber.Name)
 	}
+	var published schema.Schema
 	if r.console.Source != nil {
 		e.Example, _ = fs.ReadFile(r.console.Source, path.Join(schema.ExamplesDir, name+".json"))
+		text, _ := fs.ReadFile(r.console.Source, schema.File(e.Kind))
+		_ = json.Unmarshal(text, &published) // the source may not know the event
 	}
-	text := deployed.Of(e.Kind)
-	if text == nil && r.console.Source != nil {
-		text, _ = fs.ReadFile(r.console.Source, schema.File(e.Kind))
+	// A deploy records the fields' meanings, but the event's own is a comment, which only the source has.
+	if e.Meaning = published.Meaning(); json.Unmarshal(deployed.Of(e.Kind), &e.Schema) != nil {
+		e.Schema = published
 	}
-	if json.Unmarshal(text, &e.Schema) == nil {
-		e.Fields = fieldsOf(e.Schema, "")
+	for _, f := range e.Schema.AllFields() {
+		e.Fields = append(e.Fields, fieldOf(f))
 	}
 	return e
 }
 
-func fieldsOf(object schema.Schema, prefix string) (fields []field) {
-	for _, name := range object.Fields() {
-		s := object.Field(name)
-		f := field{Name: prefix + name, Type: fmt.Sprint(s["type"]), Optional: !object.Requires(name)}
-		f.Meaning, _ = s["description"].(string)
-		if values, limited := s["enum"].([]any); limited {
-			f.Meaning += " One of " + strings.ReplaceAll(strings.Trim(fmt.Sprint(values), "[]"), " ", ", ") + "."
-		}
-		if s["format"] == "date-time" {
-			f.Type = "time"
-		}
-		fields = append(append(append(fields, f), fieldsOf(s, f.Name+".")...), fieldsOf(s.Child("items"), f.Name+"[].")...)
+func fieldOf(f schema.Field) field {
+	shown := field{Name: f.Path, Type: "any", Meaning: f.Meaning(), Optional: f.Optional}
+	switch kind := f.Schema["type"].(type) {
+	case string:
+		shown.Type = kind
+	case []any:
+		shown.Type = joined(kind, " or ")
 	}
-	return fields
+	if f.Schema["format"] == "date-time" {
+		shown.Type = "time"
+	}
+	if values, limited := f.Schema["enum"].([]any); limited {
+		shown.Meaning += " One of " + joined(values, ", ") + "."
+	}
+	return shown
+}
+
+func joined(values []any, separator string) string {
+	texts := make([]string, len(values))
+	for i, value := range values {
+		texts[i] = fmt.Sprint(value)
+	}
+	return strings.Join(texts, separator)
 }
 
 func catalogue(_ context.Context, r Request) (Reply, error) {

@@ -46,8 +46,9 @@ function fallBehind(why) {
   stale.hidden = false;
 }
 
+// In place of a page that failed, it asks for the whole page, since the live parts alone may not fail.
 async function refresh() {
-  const reply = await fetch(location.href, { headers: { "X-Refresh": document.body.dataset.showing } });
+  const reply = await fetch(location.href, { headers: failed ? {} : { "X-Refresh": document.body.dataset.showing } });
   const page = new DOMParser().parseFromString(await reply.text(), "text/html");
   if (paused) return;
   if (failed) {

@@ -45,6 +45,11 @@ func (p *auditPage) run(ctx context.Context, l *ledger.Ledger, options audit.Opt
 func auditReport(ctx context.Context, r Request) (Reply, error) {
 	page := auditAsked(r)
 	err := page.run(ctx, r.ledger, audit.Options{})
+	if len(page.Unseen) > 0 && r.console.isLocal() {
+		if _, down := r.console.Connect(ctx); down != nil { // which says more than a list of all that could not be seen
+			return Reply{}, down
+		}
+	}
 	page.Typed, page.Changes = r.Typed, map[string][]dlq.Record{}
 	if len(page.Mismatched) > 0 {
 		records, _ := dlq.Records(ctx, r.ledger, recordsShown) // they are only leads, and the audit says what it could not read

@@ -60,8 +60,11 @@ func (c *cli) printTimeline(w io.Writer, t timeline.Timeline) {
 	for _, run := range t.Workflows {
 		row(w)
 		row(w, "Workflow "+run.Workflow+" "+run.Name+": "+strings.ToLower(run.Status))
-		for _, step := range run.Steps {
+		for i, step := range run.Steps {
 			outcome := string(step.State)
+			if run.Caught(i) {
+				outcome = "went on"
+			}
 			if !step.Ended.IsZero() {
 				outcome += " after " + brief(step.Ended.Sub(step.Started))
 			}

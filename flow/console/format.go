@@ -73,9 +73,9 @@ func (o Options) tone(status any) Tone {
 		return Good
 	case "parked", "missing", "failed", "aborted", "timed_out":
 		return Bad
-	case "pending", caught:
+	case "pending":
 		return Waiting
-	case "discarded", "stopped":
+	case "discarded", "stopped", caught:
 		return Over
 	}
 	return Active

@@ -50,7 +50,7 @@ func drawWaterfall(told timeline.Timeline, now time.Time) Waterfall {
 	for _, run := range told.Workflows {
 		rows := runRows{Execution: run}
 		for i, step := range run.Steps {
-			if step.State == timeline.StepFailed && i < len(run.Steps)-1 {
+			if run.Caught(i) {
 				step.State = caught
 			}
 			rows.Rows = append(rows.Rows, &span{

@@ -49,6 +49,9 @@ const (
 	StepStopped StepState = "stopped"
 )
 
+// Caught says that step i ended with an error that the workflow went on from, as it does from a refusal.
+func (e Execution) Caught(i int) bool { return e.Steps[i].State == StepFailed && i < len(e.Steps)-1 }
+
 // runIDs lists what the executions of a machine may be named after: the correlation ID,
 // and each value that the story's events have in a field called MACHINE_id.
 func runIDs(machine, correlationID string, story []event.Envelope) []string {

@@ -64,7 +64,7 @@ func (t *town) pace() {
 	if response, err := (&http.Client{Transport: t.transport, Timeout: time.Minute}).Get(t.w.stack.APIURL + "/unknown"); err == nil {
 		_ = response.Body.Close()
 	}
-	time.Sleep(min(50*time.Millisecond+10*time.Since(began), 20*time.Second))
+	time.Sleep(min(50*time.Millisecond+4*time.Since(began), 20*time.Second))
 }
 
 // deal shuffles whole packs, so that a short run has every script too.

@@ -186,7 +186,7 @@ func (q indexQuery) entry(row attributes) attributes {
 	return attributes{layout.AttrPK: row[layout.AttrPK], layout.AttrSK: row[layout.AttrSK], pk: row[pk], sk: row[sk]}
 }
 
-// compare orders the entries of a partition as the query returns them.
+// compare ranks the entries of a partition as the query returns them.
 func (q indexQuery) compare(a, b attributes) int {
 	if !q.ScanIndexForward {
 		a, b = b, a

@@ -30,7 +30,7 @@ const (
 	priceRead       = 0.125
 	priceTrace      = 5
 	priceMail       = 100
-	priceUser       = 15_000 // for a month, in Cognito's default tier
+	priceUser       = 5_500 // for a month, in Cognito's Lite tier
 	priceLoggedKB   = 0.5e6 / (1 << 20)
 	priceStoredKB   = (0.25 + 0.20) * 1e6 / (1 << 20) // for a month, with point-in-time recovery
 	priceAlarm      = 0.1e6                           // for a month, as are the next two
@@ -46,7 +46,7 @@ const (
 	logLineOverhead = 26
 	ownTraces       = 6.0 / 30 // a second, beyond 5%: the allowance of six instances that take requests
 	storyReads      = 6        // units: three of an order's subjects straddle two audits, and the second looks back
-	markerRead      = 1        // units, by the healer
+	markerRead      = 0.5      // units, by the healer
 	markerKB        = 0.21
 	ordersPerSecond = 10
 	ordersPerUser   = 4

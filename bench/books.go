@@ -18,6 +18,7 @@ func (s *site) booksBill(proxy *faultproxy.Proxy, id string) []line {
 		batchSeconds = 1                                        // of each service, and of the auditor that waits for them
 	)
 	checker := must(checks.New(s.ledger, must(s.ledger.Starts(s.ctx))))
+	checker.Skim = true // as in a scheduled audit
 	u, calls := newUsage(), watch(proxy, faultproxy.Pass)
 	found := must(checker.Compare(s.ctx, []ledger.Story{{ID: id}}))
 	expect(len(found.Mismatched)+len(found.UnderWay)+len(found.Unseen) == 0, "the books of %s are not proved: %+v", id, found)

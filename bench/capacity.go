@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"math"
 	"strings"
 
@@ -13,7 +14,7 @@ func (u *usage) meter(call exchange, share float64) {
 	if u.kindWrites[service] == nil {
 		u.kindWrites[service] = map[string]float64{}
 	}
-	u.reads[service] += share * readUnits(call)
+	u.reads[service] += share * readUnits(call) * consistency(call)
 	factor := 1.0
 	if call.Action == "TransactWriteItems" {
 		factor = 2
@@ -31,14 +32,16 @@ func (u *usage) meter(call exchange, share float64) {
 		if factor == 1 {
 			u.plainWrites += used
 		}
-		if w.Item != nil && call.succeeded() {
+		if (w.Item != nil || w.deletes) && call.succeeded() {
 			u.indexWrites[service] += share * indexWrites(old, w.Item)
-			u.rows[at] = w.Item
+			if u.rows[at] = w.Item; w.deletes {
+				delete(u.rows, at)
+			}
 		}
 	}
 }
 
-func units(bytes, unit int) float64 { return max(math.Ceil(float64(bytes)/float64(unit)), 1) }
+func units(size, unit int) float64 { return max(math.Ceil(float64(size)/float64(unit)), 1) }
 
 // billed is a row's size with a task token as long as AWS's.
 func billed(it item) int {
@@ -48,7 +51,15 @@ func billed(it item) int {
 	return it.size()
 }
 
-// readUnits takes every read as consistent, and an absent row as one unit.
+// consistency is a half for a read that asks for none.
+func consistency(call exchange) float64 {
+	if bytes.Contains(call.Body, []byte(`"ConsistentRead":false`)) {
+		return 0.5
+	}
+	return 1
+}
+
+// readUnits prices a read as consistent, and an absent row as one unit.
 func readUnits(call exchange) (total float64) {
 	switch call.Action {
 	case "GetItem":
@@ -97,9 +108,9 @@ func indexWrites(old, now item) (writes float64) {
 // stored adds DynamoDB's overhead, and the row's index entries.
 func stored(it item) int {
 	const overhead = 100
-	bytes := billed(it) + overhead
+	size := billed(it) + overhead
 	for _, keys := range entries(it) {
-		bytes += len(it.key().PK+it.key().SK+keys) + overhead
+		size += len(it.key().PK+it.key().SK+keys) + overhead
 	}
-	return bytes
+	return size
 }

@@ -64,6 +64,7 @@ func (it item) isEvent() bool {
 type write struct {
 	TableName string
 	Item, Key item
+	deletes   bool
 }
 
 func (w write) key() store.Key {
@@ -76,8 +77,10 @@ func (w write) key() store.Key {
 // transacted lists the actions of a transaction's request.
 func transacted(request []byte) (all []write) {
 	for _, action := range decode[struct{ TransactItems []map[string]json.RawMessage }](request).TransactItems {
-		for _, only := range action {
-			all = append(all, decode[write](only))
+		for kind, only := range action {
+			w := decode[write](only)
+			w.deletes = kind == "Delete"
+			all = append(all, w)
 		}
 	}
 	return all

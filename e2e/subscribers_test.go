@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"orderflow/flow/servicetest"
+	"orderflow/flow/store"
 	"orderflow/functions/analytics"
 	"orderflow/functions/fraud"
 	"orderflow/functions/loyalty"
@@ -23,6 +24,7 @@ import (
 // It runs alone, since an endpoint would get other tests' events too.
 func TestSubscribersFollowAnOrderToItsRefund(t *testing.T) {
 	w := alone(t)
+	w.awaitWebhooksPaused()
 	receiver := servicetest.NewReceiver(t, nil)
 	endpoint := try(client.Call[webhooks.WebhookWithSecret](w.ctx(), w.admin.Client, client.Request{
 		Route: "POST /webhooks", Body: webhooks.WebhookRequest{URL: receiver.URL, Types: []string{"orderrefunded"}}, Key: newID("key"),
@@ -62,6 +64,18 @@ func TestSubscribersFollowAnOrderToItsRefund(t *testing.T) {
 	deliveries := slices.DeleteFunc(receiver.Received(), func(r servicetest.Received) bool { return r.Header.Get("Webhook-Id") != refunded.ID })
 	require.Len(t, deliveries, 1)
 	assert.NoError(t, try(standardwebhooks.NewWebhook(endpoint.Secret)).must(w).Verify(deliveries[0].Body, deliveries[0].Header))
+}
+
+// awaitWebhooksPaused places orders until one passes webhooks by, as all do once the relay has seen that it has no endpoint.
+func (w *world) awaitWebhooksPaused() {
+	w.t.Helper()
+	r := w.newRestaurant()
+	eventually(w, func(ctx context.Context) (*consumer.Marker, error) {
+		o := r.place(client.CardVisa)
+		o.awaitTicket()
+		w.awaitIdle("webhooks")
+		return store.Read[consumer.Marker](ctx, w.table("webhooks"), consumer.MarkerKey(w.logged("orders", o.id, "OrderPlaced")[0].ID))
+	}, func(marker *consumer.Marker) bool { return marker == nil })
 }
 
 func TestABurstOfDeclinesIsFlaggedOnce(t *testing.T) {

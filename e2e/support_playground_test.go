@@ -50,7 +50,7 @@ func TestThePlaygroundTakesAnOrderToDelivered(t *testing.T) {
 
 	b.press("main", id)
 	showsAsText("#summary")
-	for _, shown := range []string{"Succeeded", "CapturePayment", "OrderDelivered", "loyalty"} {
+	for _, shown := range []string{"Succeeded", "CaptureAndAwaitDelivery", "OrderDelivered", "loyalty"} {
 		b.sees("#timeline", shown)
 	}
 	b.press("#documents", "Invoice 1")

@@ -36,7 +36,7 @@ func States[Facts any](state func(ctx context.Context, table *store.Table, ids [
 		if len(in.IDs) > statement.Batch {
 			return nil, fault.Permanent("a statement is for at most %d IDs, not %d", statement.Batch, len(in.IDs))
 		}
-		facts, err := state(ctx, table, in.IDs)
+		facts, err := state(context.WithValue(ctx, skimKey{}, in.Skim), table, in.IDs)
 		if err == nil && len(facts) != len(in.IDs) {
 			err = fault.Permanent("the statement has facts for %d IDs, but was asked about %d", len(facts), len(in.IDs))
 		}
@@ -57,11 +57,17 @@ func OfRows[Row, Facts any](key func(id string) store.Key, state func(*Row) Fact
 	})
 }
 
+type skimKey struct{}
+
 // Rows reads the row of each ID in one call, with a zero row where there is none.
+// At the scheduled audit's first look they may be a moment old, which halves their price.
 func Rows[Row any](ctx context.Context, table *store.Table, key func(id string) store.Key, ids []string) ([]*Row, error) {
 	keys := make([]store.Key, len(ids))
 	for i, id := range ids {
 		keys[i] = key(id)
+	}
+	if ctx.Value(skimKey{}) == true {
+		table = store.Inside(private.Key{}, table).Skim()
 	}
 	rows, err := store.ReadAll[Row](ctx, table, keys)
 	for i, row := range rows {

@@ -31,6 +31,13 @@ type inside struct {
 	model *model // nil unless the service is a read model
 }
 
+// Skim returns the table for Read and ReadAll at half the price, with rows that may be a moment old. It is not for transactions.
+func (in *inside) Skim() *Table {
+	view := &Table{in: *in, gate: in.table.gate, skims: true}
+	view.in.table = view
+	return view
+}
+
 // Walk yields every hit of a query, to the last page, holding one page of each partition at a time.
 // A page size of zero means 1,000.
 func (in *inside) Walk(ctx context.Context, q Query, pageSize int) iter.Seq2[layout.Hit, error] {

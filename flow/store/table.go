@@ -19,8 +19,9 @@ import (
 
 // Table is one service's rows, outbox and markers.
 type Table struct {
-	in   inside
-	gate *gate // nil unless it came from Gated
+	in    inside
+	gate  *gate // nil unless it came from Gated
+	skims bool  // it came from Skim
 }
 
 // Open is a table by its name, for a program that is no service. A handler is given its own.
@@ -95,7 +96,7 @@ func (t *Table) readEach(ctx context.Context, keys []Key, only string, atOnce in
 		}
 	}
 	if len(wanted) == 1 {
-		out, err := t.in.Client.GetItem(ctx, &dynamodb.GetItemInput{TableName: &t.in.Name, Key: wanted[0], ConsistentRead: aws.Bool(true)})
+		out, err := t.in.Client.GetItem(ctx, &dynamodb.GetItemInput{TableName: &t.in.Name, Key: wanted[0], ConsistentRead: aws.Bool(!t.skims)})
 		if err != nil {
 			return fmt.Errorf("read %s: %w", t.in.Name, err)
 		}
@@ -127,7 +128,7 @@ func (t *Table) readEach(ctx context.Context, keys []Key, only string, atOnce in
 var errUnprocessed = errors.New("DynamoDB left keys unread")
 
 func (t *Table) fetchBatch(ctx context.Context, keys []item, only string) ([]item, error) {
-	request := types.KeysAndAttributes{Keys: keys, ConsistentRead: aws.Bool(true)}
+	request := types.KeysAndAttributes{Keys: keys, ConsistentRead: aws.Bool(!t.skims)}
 	if only != "" {
 		var x expression
 		request.ProjectionExpression = new(layout.AttrPK + ", " + layout.AttrSK + ", " + x.name(only))

@@ -98,6 +98,7 @@ func (a *audit) begin(ctx context.Context) bool {
 		}
 	}
 	a.checker, a.unreadChecks = checks.New(a.ledger, a.starts)
+	a.checker.Skim = a.scheduled // whose events are minutes old
 	return !a.unseen(tableOf(ledger.Auditor), err)
 }
 

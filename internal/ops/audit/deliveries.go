@@ -40,8 +40,17 @@ func (a *audit) owed(events []ledger.Event) (owed []*ledger.Delivery) {
 	return owed
 }
 
+type (
+	visitor      func(context.Context, manifest.Service, []*delivery) error
+	markerReader func(context.Context, manifest.Service, []string) ([]*consumer.Marker, error)
+)
+
 // eachSubscriber reads the markers of deliveries, and hands each subscriber's to visit. It reports whether all of that worked.
-func (a *audit) eachSubscriber(ctx context.Context, all []*ledger.Delivery, visit func(context.Context, manifest.Service, []*delivery) error) bool {
+func (a *audit) eachSubscriber(ctx context.Context, all []*ledger.Delivery, visit visitor) bool {
+	return a.eachSubscriberBy(ctx, a.ledger.Markers, all, visit)
+}
+
+func (a *audit) eachSubscriberBy(ctx context.Context, read markerReader, all []*ledger.Delivery, visit visitor) bool {
 	own := map[string][]*delivery{}
 	for _, d := range all {
 		own[d.Subscriber] = append(own[d.Subscriber], &delivery{Delivery: *d})
@@ -52,7 +61,7 @@ func (a *audit) eachSubscriber(ctx context.Context, all []*ledger.Delivery, visi
 		if deliveries := own[subscriber.Name]; len(deliveries) > 0 {
 			visits.Go(func() {
 				table := tableOf(subscriber.Name)
-				if a.blindTo(table) || a.unseen(table, a.readMarkers(ctx, subscriber, deliveries)) ||
+				if a.blindTo(table) || a.unseen(table, read.into(ctx, subscriber, deliveries)) ||
 					a.unseen("the deliveries to "+subscriber.Name, visit(ctx, subscriber, deliveries)) {
 					failed.Store(true)
 				}
@@ -64,11 +73,15 @@ func (a *audit) eachSubscriber(ctx context.Context, all []*ledger.Delivery, visi
 }
 
 func (a *audit) readMarkers(ctx context.Context, subscriber manifest.Service, deliveries []*delivery) error {
+	return markerReader(a.ledger.Markers).into(ctx, subscriber, deliveries)
+}
+
+func (read markerReader) into(ctx context.Context, subscriber manifest.Service, deliveries []*delivery) error {
 	ids := make([]string, len(deliveries))
 	for i, d := range deliveries {
 		ids[i] = d.EventID
 	}
-	markers, err := a.ledger.Markers(ctx, subscriber, ids)
+	markers, err := read(ctx, subscriber, ids)
 	for i, marker := range markers {
 		deliveries[i].marker = marker
 	}

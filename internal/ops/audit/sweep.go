@@ -29,7 +29,7 @@ func (a *audit) follow(ctx context.Context, since, until time.Time, patience tim
 	}
 }
 
-// sweep reads each new delivery's marker once, and keeps those that are not settled.
+// sweep reads each new delivery's marker once, and keeps those that do not seem settled. Those are read again, consistently.
 func (a *audit) sweep(ctx context.Context, patience time.Duration) {
 	now := a.ledger.Now()
 	if a.mark.Time.IsZero() {
@@ -40,7 +40,7 @@ func (a *audit) sweep(ctx context.Context, patience time.Duration) {
 		a.mark.Swept = a.mark.Time
 	}
 	a.follow(ctx, a.mark.Swept, now.Add(-settleTime), patience, func(events []ledger.Event) bool {
-		return a.eachSubscriber(ctx, a.owed(events), a.keepUnsettled)
+		return a.eachSubscriberBy(ctx, a.ledger.SkimMarkers, a.owed(events), a.keepUnsettled)
 	}, func(until time.Time) bool {
 		a.mark.Swept = until
 		return a.advance(ctx)

@@ -33,8 +33,8 @@ type stated struct {
 func BooksOf(service string) string { return "the books of " + service }
 
 // look asks every service at once.
-func (c *Checker) look(ctx context.Context, stories []ledger.Story, result *ledger.Comparison) []stated {
-	all, request := make([]stated, len(stories)), statement.Request{IDs: make([]string, len(stories))}
+func (c *Checker) look(ctx context.Context, stories []ledger.Story, skim bool, result *ledger.Comparison) []stated {
+	all, request := make([]stated, len(stories)), statement.Request{IDs: make([]string, len(stories)), Skim: skim}
 	for i, story := range stories {
 		all[i].facts, request.IDs[i] = map[string]statement.Facts{}, story.ID
 	}

@@ -29,6 +29,8 @@ type Checker struct {
 	Books  manifest.Books
 	Call   func(manifest.Service) workflow.Caller
 	Pause  time.Duration
+	// Skim lets the first look read rows that are a moment old. The second never does.
+	Skim bool
 
 	failures sync.Map // by service
 }
@@ -57,7 +59,7 @@ func (c *Checker) Compare(ctx context.Context, stories []ledger.Story) (result l
 		return result, nil
 	}
 	var suspects []*suspect
-	for i, stated := range c.look(ctx, stories, &result) {
+	for i, stated := range c.look(ctx, stories, c.Skim, &result) {
 		first := c.judge(stories[i].ID, stated, nil)
 		if len(first.mismatched) > 0 {
 			suspects = append(suspects, &suspect{Story: stories[i], first: first})
@@ -86,7 +88,7 @@ func (c *Checker) lookAgain(ctx context.Context, suspects []*suspect, result *le
 	for i, s := range suspects {
 		stories[i] = s.Story
 	}
-	second := c.look(ctx, stories, result)
+	second := c.look(ctx, stories, false, result)
 	if _, err := narrow(ctx, suspects, c.noteNewEvents); err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"orderflow/flow/store"
 	"orderflow/internal/ops/manifest"
 	"orderflow/internal/runtime/consumer"
+	"orderflow/internal/runtime/private"
 )
 
 // DefaultGrace is how long an event may be under way before it counts as missing: longer than it is ever retried.
@@ -38,9 +39,18 @@ func Judge(published time.Time, marker *consumer.Marker, overdue time.Time) Stat
 
 // Markers reads a service's marker, or nil, for each event.
 func (l *Ledger) Markers(ctx context.Context, service manifest.Service, eventIDs []string) ([]*consumer.Marker, error) {
+	return readMarkers(ctx, l.Table(service), eventIDs)
+}
+
+// SkimMarkers is Markers at half the price. One that was written a moment ago may be missed.
+func (l *Ledger) SkimMarkers(ctx context.Context, service manifest.Service, eventIDs []string) ([]*consumer.Marker, error) {
+	return readMarkers(ctx, store.Inside(private.Key{}, l.Table(service)).Skim(), eventIDs)
+}
+
+func readMarkers(ctx context.Context, table *store.Table, eventIDs []string) ([]*consumer.Marker, error) {
 	keys := make([]store.Key, len(eventIDs))
 	for i, id := range eventIDs {
 		keys[i] = consumer.MarkerKey(id)
 	}
-	return store.ReadAll[consumer.Marker](ctx, l.Table(service), keys)
+	return store.ReadAll[consumer.Marker](ctx, table, keys)
 }

@@ -19,6 +19,8 @@ const Batch = 100
 // Request is the input of StepState, which answers with one Facts for each ID, in order.
 type Request struct {
 	IDs []string `json:"ids"`
+	// Skim says that facts which are a moment old will do, since a difference would be looked at again.
+	Skim bool `json:"skim,omitempty"`
 }
 
 // Facts are JSON's strings, numbers and booleans, by name. Null means that the service cannot know.

@@ -96,7 +96,7 @@ func TestAPageAndAMailSayPlainlyWhyAnOrderWasCancelled(t *testing.T) {
 	b, r := w.openConsole(localstack.Stage), w.newRestaurant()
 	for _, c := range []struct{ card, press, why, money string }{
 		{"declined", "", "The bank declined the card.", "Nothing was held or charged."},
-		{"challenged", "Fail it", "did not pass the bank’s security check (3-D Secure).", "Nothing was held or charged."},
+		{"challenged", "Fail it", "did not approve the payment at its security check (3-D Secure).", "Nothing was held or charged."},
 		{"visa", "Cancel", "cancelled from the account that placed it.", "Any hold has been released"},
 	} {
 		b.visit("/playground?restaurant=" + r.id)

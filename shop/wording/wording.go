@@ -39,7 +39,7 @@ var cancellations = map[events.CancelReason]Why{
 func (c Cancellation) Why() Why {
 	switch {
 	case c.ChallengeFailed:
-		return Why{"3-D Secure failed", "The payment did not pass the bank’s security check (3-D Secure)."}
+		return Why{"3-D Secure failed", "The bank did not approve the payment at its security check (3-D Secure)."}
 	case c.Code != "":
 		return Why{"Refused by a check", "The order did not pass a check that we make before payment."}
 	case c.Reason == events.ReasonDeliveryTimeout && c.Fulfilment == events.ByPickup:

@@ -123,9 +123,17 @@ func Unwrap[E event.Event](envelope event.Envelope) (E, error) {
 		return event, err
 	}
 	if err := json.Unmarshal(envelope.Data, &event); err != nil {
-		return event, fault.Permanent("%s breaks its schema: %w", envelope.Type, err)
+		return event, fault.Permanent("%s breaks its schema: %w", envelope.Type, Plainly(err))
 	}
 	return event, nil
+}
+
+// Plainly words a decoder's complaint for an operator, to whom its Go types mean nothing.
+func Plainly(err error) error {
+	if wrong, is := errors.AsType[*json.UnmarshalTypeError](err); is {
+		return fmt.Errorf("%s cannot be this %s", cmp.Or(wrong.Field, "it"), wrong.Value)
+	}
+	return err
 }
 
 // MaxIDLength keeps an event's ID short enough for a key.
@@ -135,7 +143,7 @@ const MaxIDLength = 128
 func Parse(raw []byte) (event.Envelope, error) {
 	var envelope event.Envelope
 	if err := json.Unmarshal(raw, &envelope); err != nil {
-		return envelope, fault.Permanent("unreadable envelope: %w", err)
+		return envelope, fault.Permanent("unreadable envelope: %w", Plainly(err))
 	}
 	return envelope, CheckEnvelope(envelope)
 }

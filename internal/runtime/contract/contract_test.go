@@ -91,11 +91,13 @@ func TestWhatCannotBeReadIsParkedAndNotReadAsZero(t *testing.T) {
 		`{"currency":"EUR","amount_minor":1e30}`: "amount_minor",
 		// The decoder would take the second for the first, unchecked.
 		`{"currency":"EUR","amount_minor":5,"AMOUNT_MINOR":-5}`: "amount_minor",
+		`{"currency":"EUR","amount_minor":2450.0}`:              "amount_minor cannot be this number 2450.0",
 		`null`: "expected object",
 	} {
 		err := arrive(h, 2, data)
 		require.Error(t, err, data)
 		assert.Contains(t, strings.ToLower(err.Error()), cause, data)
+		assert.NotContains(t, err.Error(), "int64", data)
 		assert.True(t, fault.IsPermanent(err), "only a permanent error parks at once: %s", data)
 	}
 	assert.Empty(t, h.Rows())

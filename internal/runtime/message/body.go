@@ -3,9 +3,10 @@ package message
 
 import (
 	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"orderflow/flow/event"
 	"orderflow/flow/fault"
@@ -29,7 +30,7 @@ func Open(body string) (event.Envelope, error) {
 		err = errors.New("it has no detail")
 	}
 	if err != nil {
-		err = fault.Permanent("unreadable message: %w", err)
+		err = fault.Permanent("unreadable message: %w", contract.Plainly(err))
 	} else {
 		err = contract.CheckEnvelope(envelope)
 	}

@@ -10,11 +10,11 @@ import (
 
 	"orderflow/flow/event"
 	"orderflow/flow/store"
+	"orderflow/internal/ops/ledger"
 	"orderflow/internal/ops/manifest"
 	"orderflow/internal/runtime/contract"
 	"orderflow/internal/runtime/eventlog"
 	"orderflow/internal/runtime/layout"
-	"orderflow/internal/runtime/private"
 )
 
 // Logged is what a log's index knows of an event. [Stage.Envelopes] reads the rest.
@@ -22,8 +22,7 @@ type Logged struct {
 	ID, Type string
 	Time     time.Time
 
-	service string
-	key     store.Key
+	entry ledger.Event
 }
 
 // Events lists what a service published from one time up to another, newest first. It reads only the log's index.
@@ -32,22 +31,14 @@ func (s *Stage) Events(ctx context.Context, service string, since, until time.Ti
 }
 
 func (s *Stage) newest(ctx context.Context, service string, query store.Query, pageSize int) iter.Seq2[Logged, error] {
-	query.Descending = true
 	return func(yield func(Logged, error) bool) {
-		table, err := s.table(service)
+		deployed, err := s.ledger.Manifest.Service(service)
 		if err != nil {
 			yield(Logged{}, err)
 			return
 		}
-		for hit, err := range store.Inside(private.Key{}, table).Walk(ctx, query, pageSize) {
-			var entry eventlog.Entry
-			if err == nil {
-				entry, err = eventlog.EntryOf(hit)
-			}
-			if layout.IsPrivate(entry.Type) {
-				continue
-			}
-			if !yield(Logged{entry.ID, entry.Type, entry.Time, service, entry.Key}, err) || err != nil {
+		for entry, err := range s.ledger.Newest(ctx, deployed, query, pageSize) {
+			if !layout.IsPrivate(entry.Type) && (!yield(Logged{entry.ID, entry.Type, entry.Time, entry}, err) || err != nil) {
 				return
 			}
 		}
@@ -82,38 +73,22 @@ func (s *Stage) Latest(ctx context.Context, n int) ([]Logged, error) {
 
 // Envelopes reads each event whole. Of one that is damaged it gives what can be read; the audit reports it.
 func (s *Stage) Envelopes(ctx context.Context, logged []Logged) ([]event.Envelope, error) {
-	places := map[string][]int{}
-	for i, one := range logged {
-		places[one.service] = append(places[one.service], i)
-	}
+	const batch = 100
 	envelopes := make([]event.Envelope, len(logged))
 	reads, ctx := errgroup.WithContext(ctx)
 	reads.SetLimit(8)
-	for service, all := range places {
-		for batch := range slices.Chunk(all, 100) {
-			reads.Go(func() error {
-				table, err := s.table(service)
-				if err != nil {
-					return err
-				}
-				keys := make([]store.Key, len(batch))
-				for n, i := range batch {
-					keys[n] = logged[i].key
-				}
-				rows, err := store.ReadAll[eventlog.Row](ctx, table, keys)
-				for n, row := range rows {
-					if row != nil {
-						envelopes[batch[n]], _ = contract.Parse([]byte(row.Envelope))
-					}
-				}
-				return err
-			})
-		}
+	for from := 0; from < len(logged); from += batch {
+		reads.Go(func() error {
+			var entries []ledger.Event
+			for _, one := range logged[from:min(from+batch, len(logged))] {
+				entries = append(entries, one.entry)
+			}
+			texts, err := ledger.Remaining(ctx, entries)
+			for i, text := range texts {
+				envelopes[from+i], _ = contract.Parse([]byte(text))
+			}
+			return err
+		})
 	}
 	return envelopes, reads.Wait()
-}
-
-func (s *Stage) table(service string) (*store.Table, error) {
-	deployed, err := s.ledger.Manifest.Service(service)
-	return s.ledger.Table(deployed), err
 }

@@ -76,9 +76,14 @@ func (l *Ledger) Batches(ctx context.Context, window Window, size int) iter.Seq2
 
 // Before yields one service's events from before a time, newest first.
 func (l *Ledger) Before(ctx context.Context, service manifest.Service, until time.Time) iter.Seq2[Event, error] {
+	return l.Newest(ctx, service, eventlog.Between(time.Time{}, until), pageSize)
+}
+
+// Newest yields the events that a query finds in one service's log, newest first.
+func (l *Ledger) Newest(ctx context.Context, service manifest.Service, query store.Query, pageSize int) iter.Seq2[Event, error] {
+	query.Descending = true
 	return func(yield func(Event, error) bool) {
-		query, table := eventlog.Between(time.Time{}, until), l.Table(service)
-		query.Descending = true
+		table := l.Table(service)
 		for hit, err := range store.Inside(private.Key{}, table).Walk(ctx, query, pageSize) {
 			event := Event{table: table}
 			if err == nil {

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"os"
+	"runtime"
 	"slices"
 	"sync"
 	"time"
@@ -46,6 +47,7 @@ var AWS = sync.OnceValue(func() aws.Config {
 				o.MaxAttempts, o.RateLimiter, o.Backoff = 5, ratelimit.None, retry.BackoffDelayerFunc(pause)
 			})
 		},
+		APIOptions:                  []func(*middleware.Stack) error{first("growStack", growStack)},
 		AccountIDEndpointMode:       cmp.Or(env.AccountIDEndpointMode, aws.AccountIDEndpointModePreferred),
 		RequestChecksumCalculation:  cmp.Or(env.RequestChecksumCalculation, aws.RequestChecksumCalculationWhenSupported),
 		ResponseChecksumValidation:  cmp.Or(env.ResponseChecksumValidation, aws.ResponseChecksumValidationWhenSupported),
@@ -57,10 +59,30 @@ var AWS = sync.OnceValue(func() aws.Config {
 	return cfg
 })
 
+// makeRoom grows the stack for a call's deep middleware in one step. Otherwise each new goroutine's stack is
+// copied several times on the way down, frame by frame.
+//
+//go:noinline
+func makeRoom() {
+	var room [16 << 10]byte
+	runtime.KeepAlive(&room)
+}
+
+func growStack(ctx context.Context, in middleware.InitializeInput, next middleware.InitializeHandler) (middleware.InitializeOutput, middleware.Metadata, error) {
+	makeRoom()
+	return next.HandleInitialize(ctx, in)
+}
+
+// first puts a step before all that a call has so far.
+func first(name string, step func(context.Context, middleware.InitializeInput, middleware.InitializeHandler) (middleware.InitializeOutput, middleware.Metadata, error)) func(*middleware.Stack) error {
+	wrapped := middleware.InitializeMiddlewareFunc(name, step)
+	return func(stack *middleware.Stack) error { return stack.Initialize.Add(wrapped, middleware.Before) }
+}
+
 // InTurns lets only so many of a configuration's calls be under way at once. The others wait with no connection and a small stack.
 func InTurns(cfg aws.Config, atOnce int64) aws.Config {
 	turns := semaphore.NewWeighted(atOnce)
-	wait := middleware.InitializeMiddlewareFunc("inTurns",
+	wait := first("inTurns",
 		func(ctx context.Context, in middleware.InitializeInput, next middleware.InitializeHandler) (middleware.InitializeOutput, middleware.Metadata, error) {
 			if err := turns.Acquire(ctx, 1); err != nil {
 				return middleware.InitializeOutput{}, middleware.Metadata{}, err
@@ -68,7 +90,7 @@ func InTurns(cfg aws.Config, atOnce int64) aws.Config {
 			defer turns.Release(1)
 			return next.HandleInitialize(ctx, in)
 		})
-	cfg.APIOptions = append(slices.Clip(cfg.APIOptions), func(stack *middleware.Stack) error { return stack.Initialize.Add(wait, middleware.Before) })
+	cfg.APIOptions = append(slices.Clip(cfg.APIOptions), wait)
 	return cfg
 }
 

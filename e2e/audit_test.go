@@ -58,11 +58,11 @@ func lost(report audit.Report) (names []string) {
 	return names
 }
 
-// owed names the deliveries of some events, to one subscriber or, if that is empty, to all.
+// owed names the deliveries of some events, to one subscriber or, if that is empty, to all but webhooks, which has no endpoint here.
 func (w *world) owed(subscriber string, log []event.Envelope) (names []string) {
 	for _, service := range w.manifest.Services {
 		for _, event := range log {
-			if service.Reads(event.Type) && (subscriber == "" || subscriber == service.Name) {
+			if service.Reads(event.Type) && !service.Pausable && (subscriber == "" || subscriber == service.Name) {
 				names = append(names, service.Name+" "+event.ID)
 			}
 		}

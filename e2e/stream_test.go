@@ -106,7 +106,7 @@ func TestOneOrderYieldsAFixedListOfEventsAndThenSilence(t *testing.T) {
 	for _, event := range told {
 		types, traces = append(types, event.Type), append(traces, event.ID)
 		for _, service := range w.manifest.Services {
-			if service.Reads(event.Type) {
+			if service.Reads(event.Type) && !service.Pausable { // webhooks has no endpoint here
 				w.awaitMarker(service.Name, event.ID, consumer.Done)
 			}
 		}

@@ -51,6 +51,8 @@ func (l *lab) playSlowly(r *recording) []exchange {
 	delay := slowCall
 	if r.overManyRows() { // it would stop after a few seconds, and leave the rest to another invocation
 		delay = 2 * callTime
+	} else if slices.Contains(peers, r.function) { // Node takes long to send ten calls
+		delay *= 4
 	}
 	_, calls := r.play(l, l.process(r.function), delay)
 	return calls

@@ -38,17 +38,18 @@ func benchPeers(r *run) {
 	rivals := recordLoyaltyPeers(l, awarding)
 	all = r.chosen(slices.Concat(all, []*recording{awarding}, rivals))
 
-	const slowPlays, quickPlays = 10, 40
+	const warmingPlays, slowPlays, quickPlays = 300, 10, 40
+	for _, one := range all { // for Node's compiler above all
+		l.measure(l.process(one.function), one, 0, warmingPlays)
+	}
 	times, cpus := map[*recording][]time.Duration{}, map[*recording][]time.Duration{}
-	for round := range 1 + r.rounds {
+	for range r.rounds {
 		for _, one := range all {
 			p, exports := l.process(one.function), l.exports.Load()
 			_, cpu := l.measure(p, one, 0, quickPlays)
 			took, _ := l.measure(p, one, callTime, slowPlays)
 			expect(slices.Contains(peers, one.function) || l.exports.Load() > exports, "%s did not export its spans", one.function)
-			if round > 0 { // the first lets Node's compiler warm up
-				times[one], cpus[one] = append(times[one], took), append(cpus[one], cpu)
-			}
+			times[one], cpus[one] = append(times[one], took), append(cpus[one], cpu)
 		}
 	}
 	t := newTable("A batch of ten, warm", "consumer\tevents\tms, at 5 ms a call\tCPU ms\tcalls\tround trips")

@@ -65,8 +65,12 @@ type recording struct {
 	requests [][sha256.Size]byte // of calls, once it has been played
 }
 
-// fingerprint is the same for the same read, whatever the order of its fields. It is zero for a write.
+// fingerprint is the same for the same read, whatever the order of its fields. An update's is of its row, which its reply may hold.
+// It is zero for any other write.
 func fingerprint(call faultproxy.Call) (sum [sha256.Size]byte) {
+	if call.Action == "UpdateItem" {
+		return sha256.Sum256(encode(decode[write](call.Body).key()))
+	}
 	var request any
 	if slices.Contains([]string{"GetItem", "BatchGetItem", "Query"}, call.Action) && json.Unmarshal(call.Body, &request) == nil {
 		sum = sha256.Sum256(encode(request))

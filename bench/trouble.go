@@ -38,7 +38,14 @@ func (t *terminal) stopRefund() {
 	must(t.as(admin).ActOnTicket(t.ctx, restaurantID, id, client.Accept))
 	t.settle(id, "InvoiceIssued")
 	t.words["ORDER"], t.words["REFUND"] = id, must(t.as(admin).Refund(t.ctx, rand.Text(), id, "cold", 100)).RefundID
-	t.settle(id, "RefundUpdated")
+	t.patiently(func(ctx context.Context) error {
+		_, err := client.Await(ctx, func(ctx context.Context) (store.Page[events.RefundOutcome], error) {
+			return client.Call[store.Page[events.RefundOutcome]](ctx, t.as(admin), client.Request{Route: "GET /orders/" + id + "/refunds"})
+		}, func(refunds store.Page[events.RefundOutcome]) bool {
+			return len(refunds.Items) > 0 && refunds.Items[0].Status == events.RefundStopped
+		})
+		return err
+	})
 	t.patiently(func(ctx context.Context) error {
 		_, err := client.Await(ctx, func(ctx context.Context) (string, error) {
 			status, err := t.ledger.Engine.Status(ctx, shop.Refund, t.words["REFUND"])

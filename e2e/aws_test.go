@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+	"github.com/aws/aws-sdk-go-v2/service/lambda"
 	"github.com/aws/aws-sdk-go-v2/service/sfn"
 	sfntypes "github.com/aws/aws-sdk-go-v2/service/sfn/types"
 	"github.com/aws/aws-sdk-go-v2/service/sqs"
@@ -133,6 +134,17 @@ func (o order) steps() (entered []string) {
 var longWays = map[string][]string{
 	"PayAndAwaitRestaurant":   {"ReserveStock", "AuthorisePayment", "AwaitRestaurant"},
 	"CaptureAndAwaitDelivery": {"CapturePayment", "AwaitDelivery"},
+}
+
+// throttle has Lambda refuse every invocation of a service, until the test ends or calls undo.
+func (w *world) throttle(service string) (undo func()) {
+	function := new(w.service(service).Function)
+	undo = func() {
+		try(w.lambda().DeleteFunctionConcurrency(context.Background(), &lambda.DeleteFunctionConcurrencyInput{FunctionName: function})).must(w)
+	}
+	w.t.Cleanup(undo)
+	try(w.lambda().PutFunctionConcurrency(w.ctx(), &lambda.PutFunctionConcurrencyInput{FunctionName: function, ReservedConcurrentExecutions: new(int32(0))})).must(w)
+	return undo
 }
 
 // awaitIdle waits for a service to have taken everything off its queue.

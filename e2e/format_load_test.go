@@ -23,6 +23,7 @@ import (
 	"orderflow/flow/servicetest"
 	"orderflow/flow/servicetest/faultproxy"
 	"orderflow/functions/webhooks"
+	"orderflow/internal/ops/ledger"
 	"orderflow/localstack"
 	"orderflow/shop"
 )
@@ -40,6 +41,7 @@ type upgrade struct {
 	endpoint *servicetest.Receiver
 	tokens   string             // the queue to which resumed executions send their task tokens
 	current  map[string]*string // today's definitions
+	heal     func()             // lets the auditor run again
 }
 
 var date = regexp.MustCompile(`\b\d{4}-\d\d-\d\d`)
@@ -56,6 +58,7 @@ func age(text string) string {
 // Apart from its dates, only what belonged to the old stack is replaced: task tokens, and the webhook's address.
 func (w *world) load(folder string) *upgrade {
 	u := &upgrade{world: w, orders: map[string]order{}, refunds: map[string][]int64{}, endpoint: servicetest.NewReceiver(w.t, nil)}
+	u.heal = w.throttle(ledger.Auditor) // its tick would move the watermark on
 	u.format, u.old = filepath.Base(folder), try(recording.Read(folder, age)).must(w)
 	for name, placed := range u.placed() {
 		at := restaurant{w, placed.RestaurantID, w.named("staff", shop.RoleRestaurant(placed.RestaurantID))}
@@ -90,6 +93,7 @@ func (u *upgrade) letGo() {
 	for service, queued := range u.old.Queued {
 		u.send(u.service(service).QueueURL, queued)
 	}
+	u.heal()
 }
 
 func (u *upgrade) began() time.Time { return u.webhook().CreatedAt }

@@ -9,7 +9,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/aws/aws-sdk-go-v2/service/lambda"
 	"github.com/aws/aws-sdk-go-v2/service/sfn"
 	sfntypes "github.com/aws/aws-sdk-go-v2/service/sfn/types"
 	"github.com/stretchr/testify/assert"
@@ -112,14 +111,7 @@ func TestALostCallbackStillReleasesTheStockAndTheHold(t *testing.T) {
 
 func TestAStepThatLambdaThrottlesIsRetriedAndCancelsNothing(t *testing.T) {
 	w := alone(t)
-	r, inventory := w.newRestaurant().withStock(10), new(w.service("inventory").Function)
-	unthrottle := func() {
-		try(w.lambda().DeleteFunctionConcurrency(context.Background(), &lambda.DeleteFunctionConcurrencyInput{FunctionName: inventory})).must(w)
-	}
-	t.Cleanup(unthrottle)
-	try(w.lambda().PutFunctionConcurrency(w.ctx(), &lambda.PutFunctionConcurrencyInput{
-		FunctionName: inventory, ReservedConcurrentExecutions: new(int32(0)),
-	})).must(w)
+	r, unthrottle := w.newRestaurant().withStock(10), w.throttle("inventory")
 
 	o := r.place(client.CardVisa)
 	w.awaitMarker("orders", w.logged("orders", o.id, "OrderPlaced")[0].ID, consumer.Done)

@@ -4,7 +4,7 @@
 // and [CheckRoutes] test in one call what every service must get right, and [Harness.Storm] adds AWS's faults.
 // Package stacktest is for tests of the whole application.
 //
-// The tables are in DynamoDB Local, which starts on first use. Under -short, a test that needs it is skipped.
+// The tables are in the local stack's database, which starts on first use. Under -short, a test that needs it is skipped.
 package servicetest
 
 import (

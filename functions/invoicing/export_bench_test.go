@@ -16,7 +16,7 @@ import (
 )
 
 // BenchmarkExport runs the export of all restaurants over the service's step, both in this process, on a real table.
-// It reports this process's CPU, since DynamoDB Local reads a whole partition for each query, which DynamoDB does not.
+// It reports this process's CPU, since the local database reads a whole partition for each query, which DynamoDB does not.
 func BenchmarkExport(b *testing.B) {
 	for _, invoices := range []int{10_000, 50_000} {
 		b.Run(fmt.Sprint(invoices), func(b *testing.B) {

@@ -1,4 +1,6 @@
-package main
+//go:build adoption
+
+package adoption
 
 import (
 	"bufio"
@@ -75,11 +77,8 @@ func (o installed) requireGone(group int) {
 }
 
 func TestInstalledCLI(t *testing.T) {
-	if testing.Short() {
-		t.Skip("needs a stack")
-	}
 	path := filepath.Join(t.TempDir(), "orderflow")
-	built, err := exec.Command("go", "build", "-o", path, ".").CombinedOutput()
+	built, err := exec.Command("go", "build", "-o", path, "../../cmd/orderflow").CombinedOutput()
 	require.NoError(t, err, string(built))
 	install := func(t *testing.T) installed {
 		o := installed{t, path, filepath.Join(t.TempDir(), "my home")}

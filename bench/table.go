@@ -30,14 +30,14 @@ func (t table) end() {
 	if len(body) == 0 {
 		return
 	}
-	rule := "|"
+	rules := make([]string, len(header))
 	for column := range header {
+		rules[column] = "--:"
 		if slices.ContainsFunc(body, func(row []string) bool { return column < len(row) && !figure.MatchString(row[column]) }) {
-			rule += "---|"
-		} else {
-			rule += "--:|"
+			rules[column] = "---"
 		}
 	}
+	rule := "|" + strings.Join(rules, "|") + "|"
 	line := func(cells []string) string {
 		return strings.ReplaceAll("| "+strings.Join(cells, " | ")+" |", "  ", " ")
 	}

@@ -41,7 +41,8 @@ func TestTheConsoleWorksThroughDeadLetters(t *testing.T) {
 	draft := strings.Replace(open(b, mended), "pounds", "GBP", 1)
 	b.fits()
 	const total = `"total_minor": 2450`
-	line := strings.Count(draft[:strings.Index(draft, total)], "\n") + 1
+	before, _, _ := strings.Cut(draft, total)
+	line := strings.Count(before, "\n") + 1
 	b.fill("textarea", strings.Replace(draft, total, total+".0", 1))
 	b.press("main", "Save the edit")
 	b.sees("#notice", fmt.Sprintf("The edit was not saved. Line %d, column 20: data.total_minor must be a whole number", line))

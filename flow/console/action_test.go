@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
+	"slices"
 	"sync"
 	"testing"
 	"testing/fstest"
@@ -70,7 +71,7 @@ func TestAFormThatIsSentManyTimesActsOnce(t *testing.T) {
 		presses.Go(func() { answers[i] = d.press(page, "7") })
 	}
 	presses.Wait()
-	for _, address := range append(answers, d.press(page, "7")) {
+	for _, address := range slices.Concat(answers, []string{d.press(page, "7")}) {
 		assert.Contains(t, address, "floor=2")
 		assert.Contains(t, d.get(address), "Moved to 7.")
 	}

@@ -106,7 +106,9 @@ func TestReplayingTheWholeLogToEverySubscriberChangesNothing(t *testing.T) {
 			}
 			require.Empty(t, w.rowsAbout(service, delivered, declined))
 			w.replayAll(service)
-			assert.Equal(t, before[service], w.rowsAbout(service, delivered, declined))
+			// Which tally of a day takes a figure depends on the function's instance, so takings checks their sum.
+			isTally := func(row string) bool { return strings.Contains(row, `"sk":"day#`) }
+			assert.Equal(t, slices.DeleteFunc(before[service], isTally), slices.DeleteFunc(w.rowsAbout(service, delivered, declined), isTally))
 		}
 		assert.Equal(t, takings{Placed: 2, Delivered: 1, RevenueMinor: usualTotal, RefundedMinor: 500}, delivered.restaurant.takings())
 	})

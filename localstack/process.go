@@ -52,12 +52,7 @@ func listen(opts Options) (*net.TCPListener, error) {
 }
 
 // start starts LocalStack. It stops when the lifeline closes, as when this process ends, unless told to detach.
-func (s *Stack) start(ctx context.Context, opts Options) (lifeline io.WriteCloser, err error) {
-	listener, err := listen(opts)
-	if err != nil {
-		return nil, err
-	}
-	defer listener.Close()
+func (s *Stack) start(ctx context.Context, opts Options, listener *net.TCPListener) (lifeline io.WriteCloser, err error) {
 	s.Endpoint = "http://" + listener.Addr().String()
 
 	err = opts.Progress.Run("Starting LocalStack (the first time installs it)", func() error {

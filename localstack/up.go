@@ -99,8 +99,13 @@ func (s *Stack) begin(ctx context.Context, opts Options) (lifeline io.WriteClose
 		s.Endpoint = opts.Endpoint
 		return nil, nil
 	}
+	listener, err := listen(opts)
+	if err != nil {
+		return nil, err
+	}
+	defer listener.Close()
 	err = s.whilePreparing(ctx, opts, func(ctx context.Context) (err error) {
-		lifeline, err = s.start(ctx, opts)
+		lifeline, err = s.start(ctx, opts, listener)
 		return err
 	})
 	return lifeline, err

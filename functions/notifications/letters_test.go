@@ -40,7 +40,7 @@ func TestEachEventHasItsMail(t *testing.T) {
 		{"Your order was cancelled", "did not have the order ready"},
 		{"Your order was not collected", "not refunded automatically"},
 		{"Your order could not be delivered", "damaged"},
-		{"Your order was cancelled", "did not pass", "3-D Secure", "not been charged"},
+		{"Your order was cancelled", "did not approve", "3-D Secure", "not been charged"},
 	} {
 		assert.Equal(t, []string{sestest.Sender, address, wanted[0]}, []string{sent[i].From, sent[i].To, sent[i].Subject})
 		for _, words := range append(wanted[1:], "Order ord-1") {

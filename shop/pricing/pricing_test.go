@@ -111,8 +111,9 @@ func halfUp(amount int64, percent, over float64, step int64) int64 {
 }
 
 func TestAnyBasketAddsUpOrIsRefused(t *testing.T) {
-	priced := 0
+	tried, priced := 0, 0
 	rapid.Check(t, func(t *rapid.T) {
+		tried++
 		b := anyBasket(t, rapid.SampledFrom([]int64{300, 100_000, 1e9, money.MaxMinor, math.MaxInt64}).Draw(t, "size"))
 		bill, err := pricing.Price(b)
 		if err != nil {
@@ -155,7 +156,7 @@ func TestAnyBasketAddsUpOrIsRefused(t *testing.T) {
 		require.Equal(t, bill.TotalMinor, subtotal-discount+bill.DeliveryFeeMinor+tax+b.TipMinor)
 		requireSound(t, bill.Paid(), step)
 	})
-	assert.Greater(t, priced, 300)
+	assert.Greater(t, priced, tried*3/10)
 }
 
 func requireSound(t *rapid.T, shares pricing.Shares, step int64) {

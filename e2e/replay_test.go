@@ -90,7 +90,8 @@ func TestReplayingTheWholeLogToEverySubscriberChangesNothing(t *testing.T) {
 	assert.Contains(t, w.orderflow(0, "replay", "--to", "notifications", "--dry-run").stdout, "Would send")
 	for _, service := range w.manifest.Services {
 		if len(service.Subscribes) > 0 {
-			assert.Positive(t, w.replayAll(service.Name, "--yes"), service.Name)
+			owed := w.owed(service.Name, w.logged("orders", delivered.id))
+			assert.GreaterOrEqual(t, w.replayAll(service.Name, "--yes"), len(owed), service.Name)
 		}
 	}
 	assert.Equal(t, before, everything())

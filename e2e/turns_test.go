@@ -20,8 +20,8 @@ type lane struct {
 	taken int
 }
 
-// turns shares stacks out among tests. Those that need a whole one go first, in the order of their declarations,
-// so that what a test finds on its stack does not depend on chance.
+// turns shares stacks out among tests. Those that need a whole one go first, in the order of their declarations.
+// Which stack a test gets depends on timing, so none may rely on what another has left.
 type turns struct {
 	changed *sync.Cond
 	lanes   []*lane

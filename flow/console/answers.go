@@ -1,12 +1,13 @@
 package console
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"maps"
 	"net/url"
 	"sync"
 	"time"
+
+	"orderflow/internal/runtime/layout"
 )
 
 // These parameters of a page's address name an answer. So each tab gets its own, and reloading one repeats nothing.
@@ -95,7 +96,4 @@ func takeParams(address *url.URL) url.Values {
 	return had
 }
 
-func digest(parts ...string) string {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q", parts))
-	return fmt.Sprintf("%x", sum[:12])
-}
+func digest(parts ...string) string { return layout.Digest(fmt.Sprintf("%q", parts)) }

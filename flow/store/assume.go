@@ -3,6 +3,8 @@ package store
 import (
 	"cmp"
 	"context"
+	"maps"
+	"slices"
 )
 
 // A first run may skip a read whose answer is likely, and leave the commit to test it. If the answer was another,
@@ -49,6 +51,23 @@ func (tx *Tx) assumeUnchanged(key Key) {
 
 // ReadAlong has a row fetched by the transaction's next read, if it makes one.
 func (*inside) ReadAlong(tx *Tx, key Key) { tx.along = append(tx.along, key) }
+
+// rereading makes a handler that runs again fetch, with its first read, every row that its last run needed.
+func rereading(handler Handler) Handler {
+	var last *Tx
+	return func(ctx context.Context, tx *Tx) error {
+		if last != nil && !tx.assume {
+			tx.along = slices.AppendSeq(tx.along, maps.Keys(last.fetched))
+			for key, r := range last.rows {
+				if r.assumed || r.unread != nil {
+					tx.along = append(tx.along, key)
+				}
+			}
+		}
+		last = tx
+		return handler(ctx, tx)
+	}
+}
 
 // Unguard makes a Peek of the Get that took a row to be absent. A read then tests that, and not the commit,
 // which may so be a plain write or none at all.

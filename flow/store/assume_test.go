@@ -41,6 +41,21 @@ func TestATransactionThatFollowsAnotherReadsOnlyIfTheRowHasChanged(t *testing.T)
 	assert.EqualValues(t, 5, seen.N, "with no commit to test it")
 }
 
+func TestAHandlerThatRunsAgainReadsAllThatItNeededAtOnce(t *testing.T) {
+	h, proxy := newHarness(t)
+	read, put := store.NewKey("read"), store.NewKey("put")
+	handler := func(ctx context.Context, tx *store.Tx) error {
+		_, err := store.Insert(ctx, tx, first, &counter{N: 1})
+		tx.Put(put, counter{N: 1})
+		return errors.Join(err, increment(read)(ctx, tx))
+	}
+	require.NoError(t, h.Table.Run(t.Context(), handler))
+	proxy.Take()
+	require.NoError(t, h.Table.Run(t.Context(), handler))
+	assert.Equal(t, []string{"GetItem", "TransactWriteItems", "BatchGetItem", "TransactWriteItems"}, proxy.Actions())
+	assert.EqualValues(t, 2, count(t, h.Table, read))
+}
+
 func TestHandlersThatTakeTurnsDoNotWaitForEverToShareARead(t *testing.T) {
 	h, _ := newHarness(t)
 	var turn sync.Mutex

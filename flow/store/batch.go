@@ -22,10 +22,10 @@ var errCollision = errors.New("the transaction cannot join its batch")
 // and a handler that read what an earlier one wrote runs again on top of it. If that commit fails, each job gets its
 // own; if it is in doubt, only the jobs that are Repeatable do.
 func (t *Table) runBatch(ctx context.Context, jobs []job) []error {
-	b := batch{table: t, jobs: jobs, errs: make([]error, len(jobs)), shares: make([]bool, len(jobs))}
+	b := batch{table: t, jobs: make([]job, len(jobs)), errs: make([]error, len(jobs)), shares: make([]bool, len(jobs))}
 	left := make([]int, len(jobs))
 	for i := range left {
-		left[i] = i
+		left[i], b.jobs[i] = i, job{jobs[i].Context, rereading(jobs[i].Handler)}
 	}
 	assume := true
 	// The second round reads what the first assumed to be new.

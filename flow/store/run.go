@@ -16,7 +16,7 @@ type Handler func(context.Context, *Tx) error
 // Run commits what handler does, running it again with jitter while it loses races or is throttled.
 // If handler returns an error, nothing is stored. The package's documentation has the whole contract.
 func (t *Table) Run(ctx context.Context, handler Handler) error {
-	return t.run(ctx, handler, true)
+	return t.run(ctx, rereading(handler), true)
 }
 
 // Do is Run for a handler with a result.

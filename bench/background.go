@@ -6,7 +6,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/feature/dynamodb/attributevalue"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
 	"orderflow/flow/event"
 	"orderflow/flow/service"
@@ -40,6 +42,7 @@ func (t *tour) passTime() {
 	t.courier(orders, "claim", "pickup", "complete")
 	t.fire("settlements", "week-end")
 
+	t.unregister(orders)
 	t.arrange("invoicing", func(ctx context.Context, tx *store.Tx) error {
 		for _, o := range orders { // only an order with over ten documents would set it
 			clock.SetTimer(ctx, tx, "enter-documents", o.id, tx.Now(), object{"order_id": o.id})
@@ -77,6 +80,24 @@ func (t *tour) hasten(function, name string) {
 			row := t.row(function, layout.Own(due.Kind, store.Join(due.Name, due.ID)))
 			row["due"], row[sortKey] = text(past.Format(time.RFC3339Nano)), text(store.Join(store.Time(past), due.Name, due.ID))
 			must(t.db.PutItem(t.ctx, &dynamodb.PutItemInput{TableName: new(t.tableOf(function)), Item: row}))
+		}
+	}
+}
+
+// unregister takes orders' documents out of invoicing's register, which is how a timer that enters them finds it.
+func (t *tour) unregister(orders []order) {
+	table := new(t.tableOf("invoicing"))
+	for pages := dynamodb.NewScanPaginator(t.db, &dynamodb.ScanInput{TableName: table}); pages.HasMorePages(); {
+		for _, row := range must(pages.NextPage(t.ctx)).Items {
+			var entry struct {
+				SK      string `dynamodbav:"sk"`
+				OrderID string `dynamodbav:"order_id"`
+			}
+			check(attributevalue.UnmarshalMap(row, &entry))
+			if store.Split(entry.SK)[0] == "document" && slices.ContainsFunc(orders, func(o order) bool { return o.id == entry.OrderID }) {
+				key := map[string]types.AttributeValue{layout.AttrPK: row[layout.AttrPK], layout.AttrSK: row[layout.AttrSK]}
+				must(t.db.DeleteItem(t.ctx, &dynamodb.DeleteItemInput{TableName: table, Key: key}))
+			}
 		}
 	}
 }

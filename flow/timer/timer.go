@@ -32,8 +32,9 @@ func (t Timer[P]) Set(ctx context.Context, tx *store.Tx, id string, at time.Time
 func (t Timer[P]) Cancel(tx *store.Tx, id string) { clock.CancelTimer(tx, string(t), id) }
 
 // On declares a handler whose writes and events commit exactly once. It may set its own timer again.
-func (t Timer[P]) On(handler func(context.Context, *store.Tx, P) error) service.Work {
-	return clock.Timer(string(t), handler)
+// Reads gives, from the timer's ID, rows that the handler will read, so that they take no round trip of their own.
+func (t Timer[P]) On(handler func(context.Context, *store.Tx, P) error, reads ...func(id string) store.Key) service.Work {
+	return clock.Timer(string(t), handler, reads)
 }
 
 // Effect declares a handler that calls another system. As with inbox.Effect, only a crash just after the call
@@ -44,7 +45,7 @@ func (t Timer[P]) Effect(handler func(context.Context, *store.Table, P) error) s
 
 // Repeatable declares a handler whose writes and call are safe to repeat, as with inbox.Repeatable. A cancel does not
 // stop an attempt that has begun, but does stop its Record, which is also where it may set its own timer again.
-// Reads gives, from the timer's ID, rows that the handler will read, so that they take no round trip of their own.
+// Reads is as for [Timer.On].
 func (t Timer[P]) Repeatable(handler func(context.Context, *store.Tx, P) (inbox.FollowUp, error), reads ...func(id string) store.Key) service.Work {
 	return clock.TimerRepeatable(string(t), handler, reads)
 }

@@ -177,7 +177,7 @@ func (p privacy) erasePage(ctx context.Context, table *store.Table, e *erasure) 
 	work.SetLimit(ordersAtOnce)
 	for i, id := range ids {
 		work.Go(func() (err error) {
-			erased[i], err = p.eraseOrder(ctx, table, id, true)
+			erased[i], err = p.eraseOrder(ctx, table, id)
 			return err
 		})
 	}

@@ -5,8 +5,11 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"orderflow/events"
 	"orderflow/flow/api"
+	"orderflow/flow/event"
 	"orderflow/flow/personal"
 	"orderflow/flow/store"
 	"orderflow/shop/contact"
@@ -39,10 +42,45 @@ func (o *order) atRest() bool {
 	return o.Status.final() && o.Run.Settled && o.ReservedMinor == o.RefundedMinor
 }
 
-// eraseOrder reports false if the order's details are still needed.
-func (p privacy) eraseOrder(ctx context.Context, table *store.Table, id string, requested bool) (bool, error) {
+// history is an order, with what was stored of it up to a moment after its row was read.
+// A transaction depends on that row, which any new refund or event changes.
+type history struct {
+	order   *order
+	refunds []*refund
+	story   []event.Envelope
+}
+
+// readHistory reads only the row of an order that is forgotten.
+func readHistory(ctx context.Context, tx *store.Tx, id string) (h history, err error) {
+	if err := tx.Prefetch(ctx, orderKey(id), contact.Key(id)); err != nil {
+		return h, err
+	}
+	if h.order, err = existing(store.Get[order](ctx, tx, orderKey(id))); err != nil || h.order.Forgotten {
+		return h, err
+	}
+	var reads errgroup.Group
+	reads.Go(func() (err error) {
+		h.refunds, err = store.All[refund](ctx, tx.Table(), refundsOf(id))
+		return err
+	})
+	reads.Go(func() (err error) {
+		h.story, err = personal.Story(ctx, tx.Table(), id)
+		return err
+	})
+	err = reads.Wait()
+	return h, err
+}
+
+// eraseOrder erases an order at its customer's request. It reports false if the details are still needed.
+func (p privacy) eraseOrder(ctx context.Context, table *store.Table, id string) (bool, error) {
 	for pauses := 0; ; {
-		reached, err := store.Do(ctx, table, func(ctx context.Context, tx *store.Tx) (step, error) { return p.eraseSome(ctx, tx, id, requested) })
+		reached, err := store.Do(ctx, table, func(ctx context.Context, tx *store.Tx) (step, error) {
+			h, err := readHistory(ctx, tx, id)
+			if err != nil || h.order.Forgotten {
+				return orderBare, err
+			}
+			return p.eraseSome(ctx, tx, h, true)
+		})
 		switch {
 		case err != nil:
 			return false, err
@@ -55,25 +93,14 @@ func (p privacy) eraseOrder(ctx context.Context, table *store.Table, id string, 
 	}
 }
 
-// eraseSome depends on the order's row, which any new refund or event changes.
-func (p privacy) eraseSome(ctx context.Context, tx *store.Tx, id string, requested bool) (step, error) {
-	if err := tx.Prefetch(ctx, orderKey(id), contact.Key(id)); err != nil {
-		return 0, err
-	}
-	o, err := existing(store.Get[order](ctx, tx, orderKey(id)))
-	if err != nil || o.Forgotten || (o.Erased && !requested) {
-		return orderBare, err
-	}
-	refunds, err := store.All[refund](ctx, tx.Table(), refundsOf(id))
-	if err != nil {
-		return 0, err
-	}
+func (p privacy) eraseSome(ctx context.Context, tx *store.Tx, h history, requested bool) (step, error) {
+	o, id, refunds := h.order, h.order.ID, h.refunds
 	if !o.atRest() || slices.ContainsFunc(refunds, func(r *refund) bool { return !r.Run.Settled }) {
 		o.Awaited = o.Awaited || requested
 		tx.Put(orderKey(id), o)
 		return orderInUse, nil
 	}
-	if owed, err := p.owesMail(ctx, tx, id); err != nil || owed {
+	if owed, err := p.owesMail(ctx, tx, h); err != nil || owed {
 		return mailOwed, err
 	}
 	if done, err := eraseRefunds(ctx, tx, refunds); err != nil || !done {
@@ -130,13 +157,12 @@ func eraseRefunds(ctx context.Context, tx *store.Tx, refunds []*refund) (done bo
 }
 
 // owesMail reports whether notifications may still need the order's contact.
-func (p privacy) owesMail(ctx context.Context, tx *store.Tx, id string) (bool, error) {
-	to, err := store.Get[contact.Contact](ctx, tx, contact.Key(id))
+func (p privacy) owesMail(ctx context.Context, tx *store.Tx, h history) (bool, error) {
+	to, err := store.Get[contact.Contact](ctx, tx, contact.Key(h.order.ID))
 	if to == nil || p.Notifications == nil {
 		return false, err
 	}
-	story, err := personal.Story(ctx, tx.Table(), id)
-	for _, e := range story {
+	for _, e := range h.story {
 		if !slices.Contains(contact.Mailed, e.Type) || tx.Now().Sub(e.Time) > mailPatience {
 			continue
 		}
@@ -144,5 +170,5 @@ func (p privacy) owesMail(ctx context.Context, tx *store.Tx, id string) (bool, e
 			return true, err
 		}
 	}
-	return false, err
+	return false, nil
 }

@@ -9,12 +9,13 @@ import (
 
 	"orderflow/events"
 	"orderflow/flow/bulk"
-	"orderflow/flow/personal"
+	"orderflow/flow/event"
 	"orderflow/flow/schedule"
 	"orderflow/flow/service"
 	"orderflow/flow/store"
 	"orderflow/flow/timer"
 	"orderflow/shop"
+	"orderflow/shop/contact"
 	"orderflow/shop/period"
 )
 
@@ -56,7 +57,7 @@ var sweepKey = store.NewKey("retention")
 
 func (p privacy) background() []service.Work {
 	return []service.Work{
-		erasureTimer.Effect(p.stint), expiryTimer.Effect(p.expire),
+		erasureTimer.Effect(p.stint), expiryTimer.On(p.expire, orderKey, contact.Key),
 		schedule.On("retention-sweep", "0 3 * * *", "UTC", startSweep), sweepJob.Each(sweep.query, setExpiry, nil),
 	}
 }
@@ -92,29 +93,28 @@ func setExpiry(ctx context.Context, tx *store.Tx, _ sweep, _ store.Key, o *order
 
 var endings = []string{events.OrderDelivered{}.Kind().Type, events.OrderUndelivered{}.Kind().Type, events.OrderCancelled{}.Kind().Type}
 
+func isEnding(e event.Envelope) bool { return slices.Contains(endings, e.Type) }
+
 // expire erases an order whose time has come, or else sets its timer again. The log says when it ended.
-func (p privacy) expire(ctx context.Context, table *store.Table, in events.OrderRef) error {
-	next := table.Now().Add(day)
-	story, err := personal.Story(ctx, table, in.OrderID)
-	if err != nil {
+func (p privacy) expire(ctx context.Context, tx *store.Tx, in events.OrderRef) error {
+	if retention() == 0 {
+		tx.Put(sweepKey, sweep{}) // the setting may be back before the next sweep
+		return nil
+	}
+	h, err := readHistory(ctx, tx, in.OrderID)
+	if err != nil || h.order.Erased {
 		return err
 	}
-	for _, e := range story {
-		if !slices.Contains(endings, e.Type) || retention() == 0 {
-			continue
-		}
-		if due := e.Time.Add(retention()); due.After(table.Now()) {
+	next := tx.Now().Add(day)
+	if ending := slices.IndexFunc(h.story, isEnding); ending >= 0 {
+		if due := h.story[ending].Time.Add(retention()); due.After(tx.Now()) {
 			next = due
-		} else if erased, err := p.eraseOrder(ctx, table, in.OrderID, false); erased || err != nil {
+		} else if reached, err := p.eraseSome(ctx, tx, h, false); err != nil || reached == orderBare {
 			return err
+		} else if reached == moreToErase {
+			next = tx.Now()
 		}
 	}
-	return table.Run(ctx, func(ctx context.Context, tx *store.Tx) error {
-		if retention() == 0 {
-			tx.Put(sweepKey, sweep{}) // the setting may be back before the next sweep
-		} else {
-			expiryTimer.Set(ctx, tx, in.OrderID, next, in)
-		}
-		return nil
-	})
+	expiryTimer.Set(ctx, tx, in.OrderID, next, in)
+	return nil
 }

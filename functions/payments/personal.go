@@ -3,8 +3,11 @@ package payments
 import (
 	"context"
 
+	"golang.org/x/sync/errgroup"
+
 	"orderflow/events"
 	"orderflow/flow/api"
+	"orderflow/flow/inbox"
 	"orderflow/flow/personal"
 	"orderflow/flow/store"
 )
@@ -22,26 +25,34 @@ func export(ctx context.Context, table *store.Table, customerID, _ string) (page
 	return page, err
 }
 
-// eraseWallet forgets a wallet only once the provider has.
-func (d Deps) eraseWallet(ctx context.Context, table *store.Table, e events.CustomerErased) error {
+// eraseWallet forgets a wallet only once the provider has, and no stored reply shows it.
+func (d Deps) eraseWallet(ctx context.Context, tx *store.Tx, e events.CustomerErased) (inbox.FollowUp, error) {
 	key := walletKey(e.CustomerID)
-	w, err := store.Read[wallet](ctx, table, key)
+	w, err := store.Peek[wallet](ctx, tx, key)
 	if w == nil || w.ID == "" || w.Erasure >= e.Erasure {
-		return err
+		return inbox.FollowUp{}, err
 	}
-	err = d.Provider.DeleteWallet(ctx, w.ID)
-	for done := false; !done && err == nil; {
-		err = table.Run(ctx, func(ctx context.Context, tx *store.Tx) (err error) {
-			if done, err = api.Forget(ctx, tx, w.ID); err != nil || !done {
-				return err
-			}
+	return inbox.FollowUp{
+		Call: func(ctx context.Context) error {
+			var both errgroup.Group
+			both.Go(func() error { return d.Provider.DeleteWallet(ctx, w.ID) })
+			both.Go(func() error { return forgetReplies(ctx, tx.Table(), w.ID) })
+			return both.Wait()
+		},
+		Record: func(ctx context.Context, tx *store.Tx) error {
 			return store.Update(ctx, tx, key, func(stored *wallet) error {
 				if stored.ID == w.ID {
 					*stored = wallet{Erasure: e.Erasure}
 				}
 				return nil
 			})
-		})
+		},
+	}, nil
+}
+
+func forgetReplies(ctx context.Context, table *store.Table, walletID string) (err error) {
+	for done := false; !done && err == nil; {
+		done, err = store.Do(ctx, table, func(ctx context.Context, tx *store.Tx) (bool, error) { return api.Forget(ctx, tx, walletID) })
 	}
 	return err
 }

@@ -46,7 +46,7 @@ func Service(d Deps) service.Definition {
 		Never:         store.Adds | store.Deletes,
 		Routes:        d.routes(),
 		Steps:         d.steps(),
-		Subscriptions: []inbox.Subscription{inbox.Effect(d.eraseWallet)},
+		Subscriptions: []inbox.Subscription{inbox.Repeatable(d.eraseWallet)},
 		Personal:      personalData,
 		Publishes: []events.Event{
 			events.PaymentAuthorised{}, events.PaymentDeclined{}, events.PaymentChallengeEnded{},

@@ -49,9 +49,10 @@ func CancelTimer(tx *store.Tx, name, id string) {
 }
 
 // Timer declares a timer whose handler commits with the deletion of its row.
-func Timer[P any](name string, handler func(context.Context, *store.Tx, P) error) Work {
+func Timer[P any](name string, handler func(context.Context, *store.Tx, P) error, reads []func(id string) store.Key) Work {
 	return Work{kind: layout.TimerKind, name: name, subscribe: func(Clock) inbox.Subscription {
 		return inbox.On(func(ctx context.Context, tx *store.Tx, n notice) error {
+			readAlong(tx, n.ID, reads)
 			r, err := takeTimer(ctx, tx, name, n.ID)
 			if r == nil {
 				return err
@@ -93,9 +94,7 @@ func TimerEffect[P any](name string, handler func(context.Context, *store.Table,
 func TimerRepeatable[P any](name string, handler func(context.Context, *store.Tx, P) (inbox.FollowUp, error), reads []func(id string) store.Key) Work {
 	return Work{kind: layout.TimerKind, name: name, outside: true, subscribe: func(Clock) inbox.Subscription {
 		return inbox.Repeatable(func(ctx context.Context, tx *store.Tx, n notice) (none inbox.FollowUp, _ error) {
-			for _, keyOf := range reads {
-				store.Inside(private.Key{}, tx.Table()).ReadAlong(tx, keyOf(n.ID))
-			}
+			readAlong(tx, n.ID, reads)
 			r, err := store.Peek[row](ctx, tx, keyOf(layout.TimerKind, name, n.ID))
 			if !r.awaits(ctx) {
 				return none, err
@@ -120,6 +119,12 @@ func TimerRepeatable[P any](name string, handler func(context.Context, *store.Tx
 			}}, nil
 		})
 	}}
+}
+
+func readAlong(tx *store.Tx, id string, reads []func(id string) store.Key) {
+	for _, keyOf := range reads {
+		store.Inside(private.Key{}, tx.Table()).ReadAlong(tx, keyOf(id))
+	}
 }
 
 // afterCall only logs a failure: an error would have the call made again.

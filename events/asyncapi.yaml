@@ -211,7 +211,6 @@ operations:
       - $ref: "#/channels/bus/messages/DeliveryPickedUp.v1"
       - $ref: "#/channels/bus/messages/OrderCancelled.v1"
       - $ref: "#/channels/bus/messages/OrderConfirmed.v1"
-      - $ref: "#/channels/bus/messages/OrderDelivered.v1"
       - $ref: "#/channels/bus/messages/OrderSubmitted.v1"
       - $ref: "#/channels/bus/messages/RefundCancelled.v1"
       - $ref: "#/channels/bus/messages/RefundRequested.v1"

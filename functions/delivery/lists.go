@@ -1,6 +1,7 @@
 package delivery
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -20,15 +21,23 @@ func (j *job) Entries() []store.Entry {
 	if !j.exists() {
 		return nil
 	}
-	sort, byStatus := store.Join(store.Time(j.OpenedAt), j.OrderID), store.FewShards.Of(string(j.Status), j.OrderID)
+	sort, byStatus := store.Join(store.Time(j.OpenedAt), j.OrderID), store.FewShards.Of(string(j.Status.listedAs()), j.OrderID)
 	entries := []store.Entry{{Index: statusIndex, Partition: byStatus, Sort: sort}}
 	switch {
 	case j.Status == open && j.Region != "":
 		entries = append(entries, store.Entry{Index: courierIndex, Partition: regionPartition(j.Region), Sort: sort})
 	case j.CourierID != "":
-		entries = append(entries, store.Entry{Index: courierIndex, Partition: courierPartition(j.CourierID, j.Status), Sort: sort})
+		entries = append(entries, store.Entry{Index: courierIndex, Partition: courierPartition(j.CourierID, j.Status.listedAs()), Sort: sort})
 	}
 	return entries
+}
+
+// listedAs keeps a job where it is at its pickup, since each move in an index is two writes.
+func (s status) listedAs() status {
+	if s == pickedUp {
+		return claimed
+	}
+	return s
 }
 
 func courierPartition(courierID string, s status) string { return store.Join(courierID, string(s)) }
@@ -49,10 +58,10 @@ func regionsOf(caller auth.Identity) (partitions []string) {
 	return slices.Compact(partitions)
 }
 
-// jobsFor selects what a caller may see in some statuses, newest first.
+// jobsFor selects what a caller may see in some statuses, newest first, and in those that are listed with them.
 func jobsFor(caller auth.Identity, wanted []status) store.Query {
-	query := store.Query{Index: courierIndex, IndexOf: map[string]string{}, Descending: true}
-	for _, s := range wanted {
+	query := store.Query{Index: courierIndex, IndexOf: map[string]string{}, Descending: true, Filter: fmt.Sprint(wanted)}
+	for _, s := range shop.Listings(wanted, status.listedAs) {
 		switch {
 		case caller.IsAdmin(), s == open && everywhere(caller):
 			for _, shard := range store.FewShards.All(string(s)) {

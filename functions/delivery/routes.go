@@ -2,6 +2,7 @@ package delivery
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"orderflow/events"
@@ -83,7 +84,9 @@ func listJobs(ctx context.Context, table *store.Table, in *jobsInput) (store.Pag
 		return store.Page[CourierJob]{}, err
 	}
 	caller := auth.Caller(ctx)
-	return api.List(ctx, table, jobsFor(caller, wanted), in.Paging, func(j *job) (CourierJob, bool) { return j.shownTo(caller), true })
+	return api.List(ctx, table, jobsFor(caller, wanted), in.Paging, func(j *job) (CourierJob, bool) {
+		return j.shownTo(caller), slices.Contains(wanted, j.Status)
+	})
 }
 
 func getJob(ctx context.Context, table *store.Table, in *shop.OrderPath) (CourierJob, error) {

@@ -124,6 +124,7 @@ func TestAnAdminReleasesAndCompletesButDoesNotRide(t *testing.T) {
 	f.post(admin, "unclaimed", "pickup").Problem(http.StatusForbidden)
 	assert.Equal(t, delivered, f.do(admin, "unclaimed", "release", "complete", "complete").Status)
 	assert.True(t, f.withdraw("unclaimed"))
+	assert.Equal(t, []string{"DeliveryPickedUp", "DeliveryCompleted"}, f.log(), "the kitchen learns that the food has left")
 
 	f.do(first, "stranded", "claim", "pickup")
 	assert.Equal(t, open, f.do(admin, "stranded", "release").Status)
@@ -142,6 +143,21 @@ func TestEachCallerListsWhatIsTheirs(t *testing.T) {
 	assert.Equal(t, []string{"d", "c", "b", "a"}, f.listed(admin, ""))
 	assert.Equal(t, []string{"c"}, f.listed(admin, "OPEN"))
 	f.Request(first, "GET /deliveries/b", nil).Problem(http.StatusNotFound)
+}
+
+func TestAJobThatIsPickedUpIsListedAsSuchWhereverItsReleasePutIt(t *testing.T) {
+	f := withJobs(t, "a", "b")
+	f.do(first, "a", "claim")
+	f.do(first, "b", "claim", "pickup")
+	f.Load(fmt.Sprintf(`{"pk": {"S": "job#old"}, "sk": {"S": "job"}, "order_id": {"S": "old"}, "status": {"S": "PICKED_UP"},
+		"courier_id": {"S": "cou-1"}, "opened_at": {"S": "2020-01-01T00:00:00Z"},
+		"_courier_pk": {"S": "cou-1#PICKED_UP"}, "_courier_sk": {"S": "2020"}, "_status_pk": {"S": %q}, "_status_sk": {"S": "2020"}}`,
+		store.FewShards.Of("PICKED_UP", "old")))
+	for _, caller := range []auth.Identity{first, admin} {
+		assert.Equal(t, []string{"a"}, f.listed(caller, "claimed"))
+		assert.Equal(t, []string{"b", "old"}, f.listed(caller, "picked_up"))
+		assert.Equal(t, []string{"b", "a", "old"}, f.listed(caller, "claimed,picked_up"))
+	}
 }
 
 func TestWhatOvertakesTheConfirmationIsKept(t *testing.T) {

@@ -58,7 +58,7 @@ func TestOnlyAPaidPickupIsCollectedOrGivenUpAndThatIsFinal(t *testing.T) {
 		assert.Equal(t, "ticket_accepted", press(h, action, action).Problem(http.StatusConflict).Code)
 		h.Deliver(paid)
 		assert.Equal(t, c.ends, statusOf(press(h, action, action)))
-		h.Deliver(events.OrderDelivered{Order: paid.Order}, paid)
+		h.Deliver(paid)
 		assert.Equal(t, c.ends, statusOf(press(h, action, action)))
 		assert.Equal(t, c.ends, statusOf(press(h, action, "ready")))
 		press(h, action, c.other).Problem(http.StatusConflict)

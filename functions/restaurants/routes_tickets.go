@@ -3,6 +3,8 @@ package restaurants
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"slices"
 	"time"
 
 	"orderflow/events"
@@ -52,11 +54,13 @@ func listTickets(ctx context.Context, table *store.Table, in *ticketsInput) (sto
 	if err != nil {
 		return store.Page[KitchenTicket]{}, err
 	}
-	query := store.Query{Index: listIndex, Descending: true}
-	for _, s := range wanted {
+	query := store.Query{Index: listIndex, Descending: true, Filter: fmt.Sprint(wanted)}
+	for _, s := range shop.Listings(wanted, status.listedAs) {
 		query.Partitions = append(query.Partitions, ticketsPartition(string(in.RestaurantID), s))
 	}
-	return api.List(ctx, table, query, in.OfLargeRows(), func(t *ticket) (KitchenTicket, bool) { return t.view(), true })
+	return api.List(ctx, table, query, in.OfLargeRows(), func(t *ticket) (KitchenTicket, bool) {
+		return t.view(), slices.Contains(wanted, t.Status)
+	})
 }
 
 type ticketInput struct {

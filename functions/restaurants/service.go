@@ -27,8 +27,7 @@ func Service() service.Definition {
 		Subscriptions: []inbox.Subscription{
 			inbox.On(openTicket).Creates("ticket"), inbox.On(confirmTicket).Idempotent(),
 			inbox.On(cancelTicket), inbox.On(noteRefund), inbox.On(noteCancelledRefund),
-			// An admin can complete a job that was never picked up.
-			inbox.On(noteFoodLeft[events.DeliveryPickedUp]).Idempotent(), inbox.On(noteFoodLeft[events.OrderDelivered]).Idempotent(),
+			inbox.On(noteFoodLeft).Idempotent(),
 		},
 		Steps: []workflow.Step{
 			workflow.Handle("WithdrawTicket", withdrawTicket), workflow.HandleEffect("CheckTicket", checkTicket), workflow.HandleEffect(shop.StepNames, listNames),

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"orderflow/events"
-	"orderflow/flow/event"
 	"orderflow/flow/inbox"
 	"orderflow/flow/store"
 )
@@ -23,8 +22,8 @@ func confirmTicket(ctx context.Context, tx *store.Tx, e events.OrderConfirmed) e
 	return err
 }
 
-func noteFoodLeft[E event.Correlated](ctx context.Context, tx *store.Tx, e E) error {
-	return store.Update(ctx, tx, ticketKey(e.CorrelationID()), func(t *ticket) error {
+func noteFoodLeft(ctx context.Context, tx *store.Tx, e events.DeliveryPickedUp) error {
+	return store.Update(ctx, tx, ticketKey(e.OrderID), func(t *ticket) error {
 		t.leave()
 		return nil
 	})

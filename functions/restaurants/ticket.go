@@ -47,6 +47,14 @@ type ticket struct {
 
 func ticketKey(orderID string) store.Key { return store.NewKey("ticket", orderID) }
 
+// listedAs keeps a ticket where it is at its confirmation, since each move in an index is two writes.
+func (s status) listedAs() status {
+	if s == accepted {
+		return confirmed
+	}
+	return s
+}
+
 func ticketsPartition(restaurantID string, s status) string {
 	return store.Join("tickets", restaurantID, string(s))
 }
@@ -56,7 +64,7 @@ func (t *ticket) Entries() []store.Entry {
 		return nil
 	}
 	return []store.Entry{{
-		Index: listIndex, Partition: ticketsPartition(t.RestaurantID, t.Status), Sort: store.Join(store.Time(t.ReceivedAt), t.OrderID),
+		Index: listIndex, Partition: ticketsPartition(t.RestaurantID, t.Status.listedAs()), Sort: store.Join(store.Time(t.ReceivedAt), t.OrderID),
 	}}
 }
 

@@ -118,19 +118,33 @@ func TestWhatOvertakesTheSubmissionStillWins(t *testing.T) {
 	}
 }
 
+func TestATicketThatIsAcceptedIsListedAsSuchWhereverItsReleasePutIt(t *testing.T) {
+	h := servicetest.New(t, Service())
+	h.Deliver(submission("accepted"), confirmation("confirmed"))
+	press(h, "accepted", "accept")
+	h.Load(`{"pk": {"S": "ticket#old"}, "sk": {"S": "ticket"}, "order_id": {"S": "old"}, "restaurant_id": {"S": "res-1"}, "status": {"S": "ACCEPTED"},
+		"_` + listIndex + `_pk": {"S": "tickets#res-1#ACCEPTED"}, "_` + listIndex + `_sk": {"S": "2020"}}`)
+	for filter, want := range map[string][]string{"accepted": {"accepted", "old"}, "confirmed": {"confirmed"}} {
+		var ids []string
+		for _, shown := range listed(h, filter) {
+			ids = append(ids, shown.OrderID)
+		}
+		assert.Equal(t, want, ids, filter)
+	}
+}
+
 func TestFoodThatHasGoneLeavesTheListToCook(t *testing.T) {
 	h := servicetest.New(t, Service())
 	pickup := func(id string) events.Event {
 		return events.DeliveryPickedUp{Delivery: events.Delivery{OrderRef: orderOf(id).OrderRef}}
 	}
-	h.Deliver(submission("delivered"), confirmation("delivered"), events.OrderDelivered{Order: orderOf("delivered")})
 	h.Deliver(submission("picked-up"), confirmation("picked-up"), pickup("picked-up"))
 	h.Deliver(pickup("overtaken"), confirmation("overtaken"), submission("overtaken"))
 	h.Deliver(confirmation("cancelled"), cancellation("cancelled"), pickup("cancelled"))
 
 	assert.Empty(t, listed(h, "pending,accepted,confirmed"))
-	assert.Len(t, listed(h, "ready"), 3)
-	assert.Equal(t, ready, statusOf(press(h, "delivered", "ready")))
+	assert.Len(t, listed(h, "ready"), 2)
+	assert.Equal(t, ready, statusOf(press(h, "picked-up", "ready")))
 	assert.Empty(t, h.Published(), "no courier is told of food that has gone")
 }
 

@@ -26,7 +26,7 @@ var (
 func benchFirstRun(r *run) {
 	r.closeLab()
 	caches, home := filepath.Join(r.scratch, "caches"), filepath.Join(r.scratch, "first-home")
-	env := []string{"XDG_CACHE_HOME=" + caches, "ORDERFLOW_HOME=" + home, "GOFLAGS=-modcacherw"} // so that they can be removed
+	env := []string{"XDG_CACHE_HOME=" + caches, "ORDERFLOW_HOME=" + home, "GOBIN=" + caches, "GOFLAGS=-modcacherw"} // so that they can be removed
 	for _, name := range []string{"GOCACHE", "GOMODCACHE", "npm_config_cache", "UV_CACHE_DIR", "PIP_CACHE_DIR"} {
 		env = append(env, name+"="+filepath.Join(caches, name))
 	}
@@ -39,9 +39,9 @@ func benchFirstRun(r *run) {
 		return took
 	}
 
-	first := typed(r.source, "go", "run ./cmd/orderflow "+firstCommand)
-	r.target(first <= 2*time.Minute, "the README's first command, with nothing cached", "120 s", "%.0f s", first.Seconds())
-	cli := buildCLI(r.ctx, r.source, r.scratch)
+	cli := filepath.Join(caches, "orderflow")
+	first := typed(r.source, "go", "install ./cmd/orderflow") + typed(r.source, cli, firstCommand)
+	r.target(first <= 2*time.Minute, "the README's install and demo, with nothing cached", "120 s", "%.0f s", first.Seconds())
 	for _, line := range withStackUp {
 		typed(r.source, cli, line)
 	}

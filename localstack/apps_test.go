@@ -3,6 +3,7 @@ package localstack
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -20,6 +21,7 @@ import (
 	"orderflow/flow/auth"
 	"orderflow/internal/ops/audit"
 	"orderflow/internal/ops/ledger"
+	"orderflow/internal/ops/manifest"
 	"orderflow/internal/runtime/names"
 )
 
@@ -58,30 +60,52 @@ func call(t assert.TestingT, s *Stack, method, source, body string, headers ...s
 	return response.StatusCode, string(reply)
 }
 
-// One has a stack of its own and events from outside, and the other has nothing at all.
-func TestTwoApplicationsRunSideBySide(t *testing.T) {
-	opts, stacks := temporary(t, ""), map[string]*Stack{}
-	homes := map[string]string{"hotel": t.TempDir(), "idle": t.TempDir()}
-	var starts errgroup.Group
-	for app, home := range homes {
-		opts := opts
-		opts.App, opts.Home, opts.Source = app, home, sample(t, app)
-		t.Cleanup(func() { assert.NoError(t, Down(context.WithoutCancel(t.Context()), home)) })
-		starts.Go(func() error {
-			_, err := Up(t.Context(), opts)
-			return err
-		})
-	}
-	require.NoError(t, starts.Wait())
-	for app, home := range homes {
-		s, err := Open(home)
-		require.NoError(t, err)
-		stacks[app] = s
-	}
-	hotel := stacks["hotel"]
-	assert.Equal(t, "Company", hotel.Holder)
-	assert.Empty(t, stacks["idle"].APIURL)
+// These share two stacks, and run in order, since a deploy takes far longer than any of them.
+// The hotel is nested in a stack of the user's own. The other has nothing at all, and goes to a LocalStack that already runs.
+func TestTwoApplicationsSideBySide(t *testing.T) {
+	hotel := deployed{Options: temporary(t)}
+	hotel.App, hotel.Source = "hotel", sample(t, "hotel")
+	idle := deployed{Options: Options{App: "idle", Source: sample(t, "idle"), Home: t.TempDir(), Temporary: true}}
+	bare, err := load(t.TempDir())
+	require.NoError(t, err)
+	t.Cleanup(func() {
+		assert.NoError(t, errors.Join(bare.stop(), Down(context.WithoutCancel(t.Context()), hotel.Home)))
+	})
 
+	var starts errgroup.Group
+	starts.Go(func() (err error) {
+		hotel.stack, err = Up(t.Context(), hotel.Options)
+		return err
+	})
+	lifeline, err := bare.begin(t.Context(), idle.Options)
+	if err == nil {
+		defer lifeline.Close()
+		idle.Endpoint = bare.Endpoint + "/"
+		idle.stack, err = Up(t.Context(), idle.Options)
+	}
+	require.NoError(t, errors.Join(err, starts.Wait()))
+	assert.Equal(t, "Company", hotel.stack.Holder)
+	assert.Empty(t, idle.stack.APIURL)
+	assert.Equal(t, bare.Endpoint, idle.stack.Endpoint)
+
+	t.Run("events come from outside", hotel.takesEventsFromOutside)
+	t.Run("each is audited", func(t *testing.T) {
+		hotel.isAudited(t, 2)
+		idle.isAudited(t, 0)
+	})
+	t.Run("down leaves a LocalStack that is not ours", func(t *testing.T) {
+		require.NoError(t, idle.stack.Down(t.Context()))
+		_, err := Open(idle.Home)
+		assert.ErrorIs(t, err, ErrNotRunning)
+		_, err = manifest.Load(t.Context(), bare.AWSConfig(), idle.App, Stage)
+		assert.ErrorIs(t, err, manifest.ErrNotDeployed, "the app is gone, and LocalStack still answers")
+	})
+	t.Run("up ships what has changed", hotel.shipsWhatHasChanged)
+	t.Run("a running stack keeps its data", hotel.keepsItsData)
+}
+
+func (d deployed) takesEventsFromOutside(t *testing.T) {
+	hotel := d.stack
 	const cleaned = `{"specversion": "1.0", "id": "1", "source": "housekeeping", "type": "RoomCleaned", "time": "2001-01-01T00:00:00Z", "data": {"room": "101"}}`
 	status, first := call(t, hotel, http.MethodPost, "housekeeping", cleaned, "Content-Type", "application/cloudevents+json")
 	require.Equal(t, http.StatusAccepted, status, first)
@@ -96,16 +120,16 @@ func TestTwoApplicationsRunSideBySide(t *testing.T) {
 		_, tally := call(t, hotel, http.MethodGet, "", "")
 		assert.JSONEq(t, `{"housekeeping": 1, "locks": 1, "laundry": "laundry"}`, tally)
 	}, 2*time.Minute, 200*time.Millisecond)
+}
 
-	for app, deliveries := range map[string]int{"hotel": 2, "idle": 0} {
-		cfg := stacks[app].AWSConfig()
-		l, err := ledger.Open(t.Context(), cfg, app, Stage)
-		require.NoError(t, err)
-		report, err := audit.Run(t.Context(), l, audit.Options{})
-		require.NoError(t, err)
-		assert.Equal(t, audit.Counts{Done: deliveries}, report.Counts, app)
-		run, err := lambda.NewFromConfig(cfg).Invoke(t.Context(), &lambda.InvokeInput{FunctionName: new(names.Resource(app, Stage, ledger.Auditor))})
-		require.NoError(t, err)
-		assert.Nil(t, run.FunctionError, "%s", run.Payload)
-	}
+func (d deployed) isAudited(t *testing.T, deliveries int) {
+	cfg := d.stack.AWSConfig()
+	l, err := ledger.Open(t.Context(), cfg, d.App, Stage)
+	require.NoError(t, err)
+	report, err := audit.Run(t.Context(), l, audit.Options{})
+	require.NoError(t, err)
+	assert.Equal(t, audit.Counts{Done: deliveries}, report.Counts, d.App)
+	run, err := lambda.NewFromConfig(cfg).Invoke(t.Context(), &lambda.InvokeInput{FunctionName: new(names.Resource(d.App, Stage, ledger.Auditor))})
+	require.NoError(t, err)
+	assert.Nil(t, run.FunctionError, "%s", run.Payload)
 }

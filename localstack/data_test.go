@@ -15,22 +15,20 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"orderflow/flow/apiclient"
 	"orderflow/flow/auth"
 	"orderflow/flow/store"
 	"orderflow/internal/ops/manifest"
-	"orderflow/internal/runtime/names"
 )
 
-func TestARunningStackKeepsItsData(t *testing.T) {
-	opts := temporary(t, "..")
-	s, _ := up(t, opts)
-	t.Cleanup(func() { assert.NoError(t, s.Down(t.Context())) })
-	loyalty := func() (manifest.Service, error) {
-		deployed, err := manifest.Load(t.Context(), s.AWSConfig(), names.DefaultApp, Stage)
+func (d deployed) keepsItsData(t *testing.T) {
+	s := d.stack
+	stamps := func() (manifest.Service, error) {
+		all, err := manifest.Load(t.Context(), s.AWSConfig(), d.App, Stage)
 		require.NoError(t, err)
-		return deployed.Service("loyalty")
+		return all.Service("stamps")
 	}
-	service, err := loyalty()
+	service, err := stamps()
 	require.NoError(t, err)
 	type account struct{ Points int }
 	table := store.Open(dynamodb.NewFromConfig(s.AWSConfig()), service.Table)
@@ -38,57 +36,44 @@ func TestARunningStackKeepsItsData(t *testing.T) {
 		tx.Put(store.NewKey("kept"), account{7})
 		return nil
 	}))
-	requireKept := func(t *testing.T) {
-		kept, err := store.Read[account](t.Context(), table, store.NewKey("kept"))
-		require.NoError(t, err)
-		require.Equal(t, &account{7}, kept)
+	queues := sqs.NewFromConfig(s.AWSConfig())
+	_, err = queues.SendMessage(t.Context(), &sqs.SendMessageInput{QueueUrl: &service.DLQURL, MessageBody: new("parked")})
+	require.NoError(t, err)
+
+	without := d.Options
+	without.Context = map[string]string{"without": "stamps"}
+	up(t, without)
+	_, err = stamps()
+	require.Error(t, err)
+	assert.NotContains(t, rules(t, s), service.Rule)
+	assert.Equal(t, http.StatusNotFound, get(s, "/stamps"))
+
+	for _, file := range []string{s.runPath("state.json"), s.path("key.pem"), s.path("cdk.out/manifest.json")} {
+		require.NoError(t, os.Truncate(file, 0))
 	}
+	_, err = s.Token(auth.Identity{Subject: "ada"}, time.Hour)
+	require.ErrorContains(t, err, "run `hotel up`")
 
-	t.Run("of a service that is left out and put back", func(t *testing.T) {
-		queues := sqs.NewFromConfig(s.AWSConfig())
-		_, err := queues.SendMessage(t.Context(), &sqs.SendMessageInput{QueueUrl: &service.DLQURL, MessageBody: new("parked")})
-		require.NoError(t, err)
-		without := opts
-		without.Context = map[string]string{"without": "loyalty"}
-		up(t, without)
-		_, err = loyalty()
-		require.Error(t, err)
-		assert.NotContains(t, rules(t, s), service.Rule)
-		assert.Equal(t, http.StatusNotFound, get(s, "/loyalty/ada"))
-
-		up(t, opts)
-		assert.Equal(t, http.StatusUnauthorized, get(s, "/loyalty/ada"))
-		assert.Contains(t, rules(t, s), service.Rule)
-		requireKept(t)
-		parked, err := queues.ReceiveMessage(t.Context(), &sqs.ReceiveMessageInput{QueueUrl: &service.DLQURL})
-		require.NoError(t, err)
-		assert.Len(t, parked.Messages, 1)
-	})
-
-	t.Run("when its state, key and template are damaged", func(t *testing.T) {
-		for _, file := range []string{s.runPath("state.json"), s.path("key.pem"), s.path("cdk.out/manifest.json")} {
-			require.NoError(t, os.Truncate(file, 0))
-		}
-		_, err := s.Token(auth.Identity{Subject: "ada"}, time.Hour)
-		require.ErrorContains(t, err, "run `orderflow up`")
-
-		again, _ := up(t, opts)
-		assert.Equal(t, s.APIURL, again.APIURL)
-		requireKept(t)
-		token, err := again.Token(auth.Identity{Subject: "ada"}, time.Hour)
-		require.NoError(t, err)
-		request, err := http.NewRequest(http.MethodGet, again.APIURL+"/orders", nil)
-		require.NoError(t, err)
-		request.Header.Set("Authorization", "Bearer "+token)
-		response, err := http.DefaultClient.Do(request)
-		require.NoError(t, err)
-		defer response.Body.Close()
-		assert.Equal(t, http.StatusOK, response.StatusCode)
-	})
+	// One `up` puts the service back, and mends the stack's records.
+	again, _ := up(t, d.Options)
+	assert.Equal(t, s.APIURL, again.APIURL)
+	assert.Contains(t, rules(t, s), service.Rule)
+	kept, err := store.Read[account](t.Context(), table, store.NewKey("kept"))
+	require.NoError(t, err)
+	assert.Equal(t, &account{7}, kept)
+	parked, err := queues.ReceiveMessage(t.Context(), &sqs.ReceiveMessageInput{QueueUrl: &service.DLQURL})
+	require.NoError(t, err)
+	assert.Len(t, parked.Messages, 1)
+	token, err := again.Token(auth.Identity{Subject: "ada"}, time.Hour)
+	require.NoError(t, err)
+	response, err := apiclient.Client{BaseURL: again.APIURL}.As(token).Send(t.Context(), apiclient.Request{Route: "GET /stamps"})
+	require.NoError(t, err)
+	assert.Equal(t, http.StatusOK, response.Status)
 }
 
 func TestDownStopsAStackWhoseRecordsAreAllDamaged(t *testing.T) {
-	opts := temporary(t, "..")
+	opts := temporary(t)
+	opts.Source = ".."
 	s, err := load(opts.Home)
 	require.NoError(t, err)
 	lifeline, err := s.begin(t.Context(), opts)

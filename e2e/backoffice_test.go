@@ -28,7 +28,6 @@ import (
 	"orderflow/internal/ops/migrations"
 	"orderflow/internal/runtime/clock"
 	"orderflow/internal/runtime/private"
-	"orderflow/localstack"
 	"orderflow/shop"
 	"orderflow/shop/client"
 	"orderflow/shop/desk"
@@ -47,9 +46,7 @@ func TestASearchFindsAnOrderAndLeavesNoTraceOfWhatWasSearchedFor(t *testing.T) {
 		traces = append(traces, sent...)
 	}))
 	t.Cleanup(collector.Close)
-	w.reconfigure(func(o *localstack.Options) {
-		o.FunctionEnv = map[string]string{"OTEL_EXPORTER_OTLP_ENDPOINT": collector.URL}
-	})
+	w.setEnv("OTEL_EXPORTER_OTLP_ENDPOINT", collector.URL)
 
 	name := newID("lovelace")
 	caller := w.signIn(auth.Identity{Subject: newID("cus"), Email: name + "+food@example.com"})

@@ -28,12 +28,19 @@ import (
 	"orderflow/shop/client"
 )
 
-func TestAnApplicationAddsChecksAndASagaToTheFoodBackend(t *testing.T) {
+func TestAnApplicationAddsChecksASagaAndBackgroundWorkToTheFoodBackend(t *testing.T) {
 	t.Parallel()
 	extended := plan("e2e-extended", "")
 	extended.App, extended.Local = eats.App(), map[string]string{"without": "analytics,fraud,loyalty,notifications,settlements,webhooks"}
 	extended.Source = eatsModule(t)
 	w := apart(t, extended)
+	inn := w.beginBackgroundWork()
+	w.checkTheChecksAndTheSaga()
+	inn.checkThatBackgroundWorkTakesEffectOnce()
+}
+
+func (w *world) checkTheChecksAndTheSaga() {
+	t := w.t
 	r := w.newRestaurant().withStock(20)
 	placeMany := func(qty int64) order {
 		checkout := r.checkout(client.CardVisa)
@@ -98,6 +105,7 @@ func eatsModule(t *testing.T) string {
 		"go.sum":           ours("go.sum"),
 		"cdk.json":         ours("cdk.json"),
 		"functions/app.go": ours("e2e/testdata/eats/functions/app.go"),
+		"cmd/eats/main.go": `package main; import "orderflow/flow/cli"; func main() { cli.Main(cli.Options{Name: "eats"}) }`,
 		"infra/main.go":    strings.Replace(ours("infra/main.go"), "orderflow/functions", "eats/functions", 1),
 	} {
 		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(module, file)), 0o755))

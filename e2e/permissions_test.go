@@ -34,7 +34,7 @@ var spare = map[string]string{
 	`^undeclared .* dynamodb:(UpdateItem|DeleteItem|Query) .*:table/OWN$`: "A service with no Never may do all three, " +
 		"so that a new one works on AWS as it does here.",
 	`working .* dynamodb:(Query .*:table/OWN/index/ledger|(DeleteItem|Scan) .*:table/OWN)$`: "They are for a tick, which comes " +
-		"once a minute, and for its work. The test in e2e/background makes these calls.",
+		"once a minute, and for its work. background_test.go makes these calls.",
 	` sqs:ChangeMessageVisibility .*:OWN$`: "Any message may fail, and be put off.",
 	` sqs:SendMessage .*:OWN-dlq$`:         "Any message may have to be parked.",
 

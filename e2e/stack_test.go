@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"context"
 	"flag"
 	"log"
 	"os"
@@ -46,16 +45,14 @@ func deploymentOf(s *systemtest.System) deployment {
 	return deployment{stack: s.Stack, manifest: s.Manifest, options: s.Options, wire: wire{s.Proxy, s.Permissions.Judge}, system: s}
 }
 
-// reconfigure changes the stack until the test ends: its functions' environment, say. The test must have begun with alone.
-func (w *world) reconfigure(change func(*localstack.Options)) {
+// setEnv gives the functions a variable until the test ends, and returns the stack's options with it.
+// The test must have begun with alone.
+func (w *world) setEnv(name, value string) localstack.Options {
 	w.t.Helper()
 	require.False(w.t, w.sharing, "other tests are using the stack")
-	w.t.Cleanup(func() {
-		_, err := localstack.Up(context.Background(), w.options)
-		require.NoError(w.t, err)
-	})
+	w.t.Cleanup(func() { require.NoError(w.t, w.stack.RestartFunctions(w.options)) })
 	options := w.options
-	change(&options)
-	_, err := localstack.Up(w.t.Context(), options)
-	require.NoError(w.t, err)
+	options.FunctionEnv = map[string]string{name: value}
+	require.NoError(w.t, w.stack.RestartFunctions(options))
+	return options
 }

@@ -15,16 +15,13 @@ import (
 	"orderflow/flow/servicetest/faultproxy"
 	"orderflow/functions/orders"
 	"orderflow/internal/runtime/names"
-	"orderflow/localstack"
 	"orderflow/shop/client"
 )
 
 // withTimeout changes a setting of orders until the test ends.
 func (w *world) withTimeout(setting service.Setting, limit time.Duration) {
 	w.t.Helper()
-	w.reconfigure(func(o *localstack.Options) {
-		o.FunctionEnv = map[string]string{names.EnvSetting(setting.Name): limit.String()}
-	})
+	w.setEnv(names.EnvSetting(setting.Name), limit.String())
 }
 
 func onAction(action string, fault faultproxy.Fault) func(faultproxy.Call) faultproxy.Fault {

@@ -13,7 +13,6 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"orderflow/internal/runtime/observe/otlptest"
-	"orderflow/localstack"
 	"orderflow/shop/client"
 )
 
@@ -31,9 +30,7 @@ func TestOneTraceFollowsAnOrderAndADeadCollectorFailsNone(t *testing.T) {
 		<-request.Context().Done()
 	}))
 	t.Cleanup(collector.Close)
-	w.reconfigure(func(o *localstack.Options) {
-		o.FunctionEnv = map[string]string{"OTEL_EXPORTER_OTLP_ENDPOINT": collector.URL}
-	})
+	w.setEnv("OTEL_EXPORTER_OTLP_ENDPOINT", collector.URL)
 
 	o := r.place(client.CardVisa)
 	o.awaitTicket()

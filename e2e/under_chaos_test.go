@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"context"
 	"flag"
 	"fmt"
 	"maps"
@@ -34,12 +35,9 @@ func TestChaosLosesNothingAndDoublesNothing(t *testing.T) {
 	require.Positive(t, *chaosUnderWay, "-chaos.underway")
 	require.True(t, *chaosRate >= 0 && *chaosRate < 1, "-chaos.rate is a share, from 0 to below 1")
 	w := chaosWorld(t)
-	var options localstack.Options
-	w.reconfigure(func(o *localstack.Options) {
-		o.FunctionEnv = map[string]string{names.EnvSetting(delivery.ClaimTimeout.Name): "1s"}
-		options = *o
-	})
+	options := w.setEnv(names.EnvSetting(delivery.ClaimTimeout.Name), "1s")
 	options.BuildFlags = w.changedCode(redeployed...)
+	t.Cleanup(func() { try(localstack.Up(context.Background(), w.options)).must(w) })
 	town := w.newTown(int64(*chaosOrders))
 	outside := w.listenOutside()
 	began := time.Now()

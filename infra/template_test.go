@@ -24,6 +24,7 @@ const root = ".."
 type given = map[string]any
 
 func TestMain(m *testing.M) {
+	_ = os.Setenv("CDK_VALIDATION", "false") // it would only print warnings, where cfn-lint fails a test
 	defer jsii.Close()
 	m.Run()
 }

@@ -37,6 +37,7 @@ func (s *Stack) cdk(ctx context.Context, dir string, args ...string) error {
 		"CDK_HOME="+s.path("cdk-home"),
 		"CDK_DISABLE_CLI_TELEMETRY=true",
 		"CDK_DISABLE_VERSION_CHECK=1",
+		tools.SkipValidation,
 		"NODE_NO_WARNINGS=1", // these two would bury the cause of a failure
 		"JSII_SILENCE_WARNING_END_OF_LIFE_NODE_VERSION=1",
 		"no_proxy=127.0.0.1,localhost,"+os.Getenv("no_proxy")+","+os.Getenv("NO_PROXY"),

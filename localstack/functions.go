@@ -26,6 +26,11 @@ func (s *Stack) build(ctx context.Context, opts Options, goos, goarch string) (e
 	if err != nil {
 		return err
 	}
+	return s.RestartFunctions(opts)
+}
+
+// RestartFunctions gives the functions new processes, with the FunctionEndpoint and FunctionEnv of opts. It builds nothing.
+func (s *Stack) RestartFunctions(opts Options) error {
 	env := map[string]string{"ORDERFLOW_EXECUTABLES": s.path("functions")}
 	if opts.FunctionEndpoint != "" {
 		env["AWS_ENDPOINT_URL"] = opts.FunctionEndpoint

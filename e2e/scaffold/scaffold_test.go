@@ -13,19 +13,28 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"orderflow/internal/dev/build"
+	"orderflow/internal/dev/cache"
 	"orderflow/internal/dev/process"
 	"orderflow/internal/dev/scaffold"
 	"orderflow/internal/dev/schema"
+	"orderflow/localstack/tools"
 )
 
 var giftCards = scaffold.Request{Name: "Gift Cards", Owner: "growth", On: []string{"orderplaced", "OrderRefunded"}}
 
 // copyCheckout copies what the services, the generator and the CDK app are built from.
+// The folder is the same each time, since Go would compile all of a new one again.
 func copyCheckout(t *testing.T) string {
 	if testing.Short() {
 		t.Skip("compiles a copy of the source")
 	}
-	root := t.TempDir()
+	caches, err := cache.Root()
+	require.NoError(t, err)
+	root := filepath.Join(caches, "scaffold-test")
+	unlock, err := cache.Lock(t.Context(), root+".lock")
+	require.NoError(t, err)
+	t.Cleanup(unlock)
+	require.NoError(t, os.RemoveAll(root))
 	for _, dir := range []string{"docs", "events", "flow", "functions", "infra", "internal", "localstack", "shop", "statemachines"} {
 		require.NoError(t, os.CopyFS(filepath.Join(root, dir), os.DirFS("../../"+dir)))
 	}
@@ -112,7 +121,7 @@ func synthesize(t *testing.T, root string) string {
 	}
 	context, err := json.Marshal(map[string]string{"functionsDir": executables})
 	require.NoError(t, err)
-	env := []string{"CDK_OUTDIR=" + out, "CDK_CONTEXT_JSON=" + string(context), "AWS_EC2_METADATA_DISABLED=true"}
+	env := []string{"CDK_OUTDIR=" + out, "CDK_CONTEXT_JSON=" + string(context), "AWS_EC2_METADATA_DISABLED=true", tools.SkipValidation}
 	require.NoError(t, process.Run(process.New(t.Context(), root, env, "go", "run", "./infra")))
 	return out
 }

@@ -34,6 +34,7 @@ import (
 var standIns string
 
 func TestMain(m *testing.M) {
+	_ = os.Setenv("CDK_VALIDATION", "false") // it is slow, and would only print warnings
 	defer jsii.Close()
 	standIns, _ = os.MkdirTemp("", "functions")
 	defer os.RemoveAll(standIns)

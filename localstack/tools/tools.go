@@ -61,6 +61,10 @@ func findUV(ctx context.Context, env []string) (string, error) {
 	return filepath.Join(dir, "bin", "uv"), err
 }
 
+// SkipValidation is for the environment of a CDK app whose template never goes to AWS. The CDK's own check of
+// a template takes twice the CPU of making it.
+const SkipValidation = "CDK_VALIDATION=false"
+
 // RequireNode says what to do if Node.js, which the CDK runs on, is missing.
 func RequireNode() error { return process.Require("node", "Node.js 20 or later") }
 

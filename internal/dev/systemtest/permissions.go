@@ -23,6 +23,7 @@ import (
 	"orderflow/internal/dev/systemtest/iam"
 	"orderflow/internal/runtime/names"
 	"orderflow/localstack"
+	"orderflow/localstack/tools"
 )
 
 // ProductionStage is the stage whose roles judge the calls that the functions make on the local one.
@@ -87,7 +88,7 @@ func (p *Permissions) load(ctx context.Context, source string, plan Plan) error 
 	values[settings.Stage.Name], values[settings.FunctionsDir.Name] = ProductionStage, dir
 	encoded, _ := json.Marshal(values) // strings only
 	out := filepath.Join(dir, "cdk.out")
-	env := []string{"CDK_OUTDIR=" + out, "CDK_CONTEXT_JSON=" + string(encoded)}
+	env := []string{"CDK_OUTDIR=" + out, "CDK_CONTEXT_JSON=" + string(encoded), tools.SkipValidation}
 	if err := process.Run(process.New(ctx, source, env, "go", "run", "./infra")); err != nil {
 		return fmt.Errorf("synthesize the production template: %w", err)
 	}

@@ -2,6 +2,7 @@ package clock_test
 
 import (
 	"context"
+	"flag"
 	"slices"
 	"strings"
 	"testing"
@@ -14,6 +15,11 @@ import (
 	"orderflow/flow/servicetest/faultproxy"
 	"orderflow/flow/store"
 )
+
+func TestMain(m *testing.M) {
+	_ = flag.Set("test.parallel", "8") // several tests wait for a stint to end
+	m.Run()
+}
 
 // hotel is a service whose handlers count their effects in rows, so that one which commits twice shows.
 type hotel struct {

@@ -1,8 +1,9 @@
-// Package functions declares an application that adds a service to the food backend, and edits none of its files.
+// Package functions declares an application that adds services to the food backend, and edits none of its files.
 package functions
 
 import (
 	"orderflow/e2e/testdata/eats/functions/licensing"
+	"orderflow/e2e/testdata/eats/functions/rooms"
 	"orderflow/e2e/testdata/eats/statemachines"
 	"orderflow/flow"
 	"orderflow/flow/service"
@@ -11,5 +12,5 @@ import (
 
 // App declares the application.
 func App() flow.App {
-	return food.App().Extend(flow.App{Name: "eats", Services: []service.Definition{licensing.Service()}, Machines: statemachines.All()})
+	return food.App().Extend(flow.App{Name: "eats", Services: []service.Definition{licensing.Service(), rooms.Service()}, Machines: statemachines.All()})
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"time"
 
-	"orderflow/flow"
 	"orderflow/flow/bulk"
 	"orderflow/flow/migration"
 	"orderflow/flow/schedule"
@@ -39,9 +38,6 @@ var (
 	Wing     = store.NewKey("wing")
 	DiaryKey = store.NewKey("diary")
 )
-
-// App has the one service.
-func App() flow.App { return flow.App{Name: "inn", Services: []service.Definition{Service()}} }
 
 // Service has no route, subscription or event: its work alone must bring it a queue, a stream and its grants.
 func Service() service.Definition {

@@ -2,7 +2,7 @@
 package main
 
 import (
-	"orderflow/e2e/background/rooms"
+	"orderflow/e2e/testdata/eats/functions/rooms"
 	"orderflow/flow/service"
 )
 

@@ -52,6 +52,21 @@ func flags(h *servicetest.Harness) []fraud.FlaggedBurst {
 	return page.Items
 }
 
+func TestABurstAcrossTwoSlotsIsFlaggedThoughOneHadNotBegun(t *testing.T) {
+	h := servicetest.New(t, fraud.Service())
+	all, ids := run(h, placed, start.Add(-5*time.Minute), 5, 2*time.Minute)
+	for _, i := range []int{0, 1, 3, 4, 2} { // the last is from the first slot, and comes late
+		now := all[i].Time
+		if i == 2 {
+			now = all[4].Time
+		}
+		h.SetClock(func() time.Time { return now })
+		require.NoError(t, h.Consume(all[i]))
+	}
+	require.Len(t, flags(h), 1)
+	assert.Equal(t, ids, flags(h)[0].OrderIDs)
+}
+
 func TestThresholds(t *testing.T) {
 	for name, test := range map[string]struct {
 		event    func(events.Order) events.Event

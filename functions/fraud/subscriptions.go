@@ -3,6 +3,7 @@ package fraud
 import (
 	"context"
 	"slices"
+	"time"
 
 	"orderflow/events"
 	"orderflow/flow/inbox"
@@ -19,16 +20,20 @@ var subscriptions = []inbox.Subscription{
 	inbox.On(erase),
 }
 
+// commitsWithin is far more than an invocation lasts, or than two clocks differ.
+const commitsWithin = time.Minute
+
 // watch counts an order towards a rule. A burst raises a flag, or joins the flag of one that it continues.
 func watch(ctx context.Context, tx *store.Tx, r rule, customerID, orderID string) error {
 	seen := &sighting{OrderID: orderID, At: inbox.Envelope(ctx).Time.UTC()}
 	var keys [3]store.Key
+	var slots [3]slot
 	for i, start := range r.slotsAround(seen.At) {
 		keys[i] = store.NewKey("slot", customerID, r.name, r.window.String(), store.Time(start))
-	}
-	var slots [3]slot
-	for i, key := range keys {
-		stored, err := store.Get[slot](ctx, tx, key)
+		if !seen.At.After(tx.Now()) && start.After(tx.Now().Add(commitsWithin)) {
+			break // the slot is empty until then, and what enters it later will see this sighting
+		}
+		stored, err := store.Get[slot](ctx, tx, keys[i])
 		if err != nil {
 			return err
 		}

@@ -11,7 +11,7 @@ import (
 var subscriptions = []inbox.Subscription{
 	inbox.On(followRestaurant),
 	inbox.On(func(ctx context.Context, tx *store.Tx, e events.OrderConfirmed) error {
-		return settle(ctx, tx, e.Order, func(o *order) error {
+		return book(ctx, tx, e.Order, func(o *order) error {
 			return changeAccount(ctx, tx, e.RestaurantID, func(a *account) error {
 				at := inbox.Envelope(ctx).Time
 				percent, err := a.commissionAt(ctx, tx.Table(), at)
@@ -26,7 +26,7 @@ var subscriptions = []inbox.Subscription{
 		if !e.Confirmed {
 			return nil // it was never a sale
 		}
-		return settle(ctx, tx, e.Order, func(o *order) error { return o.hear(e) })
+		return book(ctx, tx, e.Order, func(o *order) error { return o.hear(e) })
 	}),
 	inbox.On(func(ctx context.Context, tx *store.Tx, e events.OrderDelivered) error {
 		return end(ctx, tx, e.Order, theRestaurant)
@@ -53,6 +53,7 @@ func followRestaurant(ctx context.Context, tx *store.Tx, e events.RestaurantUpda
 	})
 }
 
+// end needs the account only if a refund has waited for it.
 func end(ctx context.Context, tx *store.Tx, e events.Order, loss bearer) error {
 	return settle(ctx, tx, e, func(o *order) error {
 		if o.Loss == "" {
@@ -62,11 +63,16 @@ func end(ctx context.Context, tx *store.Tx, e events.Order, loss bearer) error {
 	})
 }
 
-// settle applies news to an order, and enters whatever that makes known: its sale, and refunds that need wait no longer.
-func settle(ctx context.Context, tx *store.Tx, e events.Order, news func(*order) error) error {
+// book is settle for news that usually changes the account.
+func book(ctx context.Context, tx *store.Tx, e events.Order, news func(*order) error) error {
 	if err := tx.Prefetch(ctx, orderKey(e.OrderID), accountKey(e.RestaurantID)); err != nil {
 		return err
 	}
+	return settle(ctx, tx, e, news)
+}
+
+// settle applies news to an order, and enters whatever that makes known: its sale, and refunds that need wait no longer.
+func settle(ctx context.Context, tx *store.Tx, e events.Order, news func(*order) error) error {
 	return store.Update(ctx, tx, orderKey(e.OrderID), func(o *order) error {
 		o.RestaurantID = e.RestaurantID
 		if err := news(o); err != nil || o.Sale == nil {

@@ -70,8 +70,10 @@ func (c Consumer) Consume(ctx context.Context, messages []Message) []Outcome {
 	outcomes := make([]Outcome, len(messages))
 	for i, d := range deliveries {
 		observe.End(d.span, d.Err)
-		if d.Err == nil {
-			slog.InfoContext(d.Context, "handled", "type", d.envelope.Type, "duplicate", d.duplicate)
+		if d.Err == nil && d.duplicate {
+			slog.InfoContext(d.Context, "handled", "type", d.envelope.Type, "duplicate", true)
+		} else if d.Err == nil {
+			slog.InfoContext(d.Context, "handled", "type", d.envelope.Type)
 		}
 		outcomes[i] = d.Outcome
 	}

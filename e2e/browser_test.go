@@ -38,7 +38,8 @@ var chromium = sync.OnceValues(func() (*rod.Browser, error) {
 		return nil, errors.New("no Chromium is on PATH")
 	}
 	process := launcher.New().Bin(path).NoSandbox(os.Geteuid() == 0).
-		Set("hide-scrollbars").Set("disable-gpu").Set("disable-quic").Set("disable-component-update")
+		Set("hide-scrollbars").Set("disable-gpu").Set("disable-quic").Set("disable-component-update").
+		Append("disable-features", "WebUIOmniboxPopup", "WebUIOmniboxAimPopup") // each window would render two pages of its own
 	address, err := process.Launch()
 	if err != nil {
 		return nil, err

@@ -24,7 +24,6 @@ const root = ".."
 type given = map[string]any
 
 func TestMain(m *testing.M) {
-	_ = os.Setenv("CDK_VALIDATION", "false") // it would only print warnings, where cfn-lint fails a test
 	defer jsii.Close()
 	m.Run()
 }
@@ -75,7 +74,8 @@ func withStandIns(t *testing.T, settings given, services []service.Definition) g
 
 func newStack(t *testing.T, source string, settings given, services []service.Definition) (awscdk.App, awscdk.Stack, error) {
 	t.Helper()
-	app := awscdk.NewApp(&awscdk.AppProps{Outdir: new(t.TempDir()), Context: &settings})
+	// The CDK's own validation is slow and only warns, where cfn-lint fails a test.
+	app := awscdk.NewApp(&awscdk.AppProps{Outdir: new(t.TempDir()), Context: &settings, BuiltinCloudFormationValidation: new(false)})
 	declared := functions.App()
 	declared.Services = services
 	if !slices.ContainsFunc(services, func(s service.Definition) bool { return len(s.Workflows) > 0 }) {

@@ -34,7 +34,6 @@ import (
 var standIns string
 
 func TestMain(m *testing.M) {
-	_ = os.Setenv("CDK_VALIDATION", "false") // it is slow, and would only print warnings
 	defer jsii.Close()
 	standIns, _ = os.MkdirTemp("", "functions")
 	defer os.RemoveAll(standIns)
@@ -63,7 +62,8 @@ func named(name string) flow.App {
 func ownStack(t *testing.T, context object) awscdk.Stack {
 	all := object{"functionsDir": standIns}
 	maps.Copy(all, context)
-	return awscdk.NewStack(awscdk.NewApp(&awscdk.AppProps{Outdir: new(t.TempDir()), Context: &all}), new("Company"), nil)
+	app := awscdk.NewApp(&awscdk.AppProps{Outdir: new(t.TempDir()), Context: &all, BuiltinCloudFormationValidation: new(false)})
+	return awscdk.NewStack(app, new("Company"), nil)
 }
 
 func add(t *testing.T, scope constructs.Construct, id string, app flow.App, props *cdk.Props) *cdk.Backend {

@@ -4,6 +4,9 @@ import (
 	"context"
 	"encoding/json"
 	"log/slog"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"orderflow/events"
 	"orderflow/flow/api"
@@ -72,26 +75,39 @@ func (w workflows) describe(ctx context.Context, table *store.Table, in shop.Act
 	if o.CancelReason == events.ReasonAdmin && o.CancelCode == "" {
 		d.CancelledBy = o.CancelledBy
 	}
-	if err := w.Payments(ctx, shop.StepPayment, events.OrderRef{OrderID: o.ID}, &d.Payment); err != nil {
-		slog.WarnContext(ctx, "the payment could not be read", "error", err)
-		d.PaymentUnread = true
-	}
+	var payments sync.WaitGroup
+	payments.Go(func() {
+		if err := w.Payments(ctx, shop.StepPayment, events.OrderRef{OrderID: o.ID}, &d.Payment); err != nil {
+			slog.WarnContext(ctx, "the payment could not be read", "error", err)
+			d.PaymentUnread = true
+		}
+	})
 	d.Refunds, err = w.describeRefunds(ctx, table, o.ID)
+	payments.Wait()
 	return d, err
 }
 
 func (w workflows) describeRefunds(ctx context.Context, table *store.Table, orderID string) (described []describedRefund, err error) {
+	const refundsAskedAtOnce = 8
 	refunds, err := store.All[refund](ctx, table, refundsOf(orderID))
 	if err != nil {
 		return nil, err
 	}
-	for _, r := range refunds {
-		stuck, err := w.stuck(ctx, r, table.Now())
-		if err != nil {
-			return nil, err
-		}
+	stuck := make([]bool, len(refunds))
+	var asks errgroup.Group
+	asks.SetLimit(refundsAskedAtOnce)
+	for i, r := range refunds {
+		asks.Go(func() (err error) {
+			stuck[i], err = w.stuck(ctx, r, table.Now())
+			return err
+		})
+	}
+	if err := asks.Wait(); err != nil {
+		return nil, err
+	}
+	for i, r := range refunds {
 		if r.listed() {
-			described = append(described, describedRefund{r.view(), r.ofCancellation(), stuck, stuck && r.checkWithdrawable() == nil})
+			described = append(described, describedRefund{r.view(), r.ofCancellation(), stuck[i], stuck[i] && r.checkWithdrawable() == nil})
 		}
 	}
 	return described, nil

@@ -25,8 +25,8 @@ var (
 // benchFirstRun gives Go, npm, uv and Orderflow empty caches, so its time includes every download.
 func benchFirstRun(r *run) {
 	r.closeLab()
-	caches, home := filepath.Join(r.scratch, "caches"), filepath.Join(r.scratch, "first-home")
-	env := []string{"XDG_CACHE_HOME=" + caches, "ORDERFLOW_HOME=" + home, "GOBIN=" + caches, "GOFLAGS=-modcacherw"} // so that they can be removed
+	caches, bin, home := filepath.Join(r.scratch, "caches"), filepath.Join(r.scratch, "first-bin"), filepath.Join(r.scratch, "first-home")
+	env := []string{"XDG_CACHE_HOME=" + caches, "ORDERFLOW_HOME=" + home, "GOBIN=" + bin, "GOFLAGS=-modcacherw"} // so that they can be removed
 	for _, name := range []string{"GOCACHE", "GOMODCACHE", "npm_config_cache", "UV_CACHE_DIR", "PIP_CACHE_DIR"} {
 		env = append(env, name+"="+filepath.Join(caches, name))
 	}
@@ -39,7 +39,7 @@ func benchFirstRun(r *run) {
 		return took
 	}
 
-	cli := filepath.Join(caches, "orderflow")
+	cli := filepath.Join(bin, "orderflow")
 	first := typed(r.source, "go", "install ./cmd/orderflow") + typed(r.source, cli, firstCommand)
 	r.target(first <= 2*time.Minute, "the README's install and demo, with nothing cached", "120 s", "%.0f s", first.Seconds())
 	for _, line := range withStackUp {

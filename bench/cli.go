@@ -21,7 +21,7 @@ func buildCLI(ctx context.Context, source, scratch string) string {
 
 // untimedCommands lists what the CLI has, and no part of the benchmark runs.
 func untimedCommands(ctx context.Context, cli string) []string {
-	lines := slices.Concat(needCognito, []string{firstCommand}, withStackUp, inNewApplication, []string{initCommand, consoleCommand})
+	lines := slices.Concat(needCognito, []string{firstCommand}, withStackUp, inNewApplication, []string{buildCommand, initCommand, consoleCommand})
 	for _, c := range slices.Concat(onQuietStage, onOneParked, onManyParked) {
 		lines = append(lines, c.line)
 	}

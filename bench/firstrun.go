@@ -14,12 +14,13 @@ import (
 // What a newcomer types, in this order.
 const (
 	firstCommand = "demo"
+	buildCommand = "build --out dist"
 	initCommand  = "init clinic --module example.com/clinic"
 )
 
 var (
 	withStackUp      = []string{"up", "down"}
-	inNewApplication = []string{"schema check", "new subscriber stamps --on BookingMade", "schema generate", "build --out dist", "upgrade"}
+	inNewApplication = []string{"schema check", "new subscriber stamps --on BookingMade", "schema generate", "upgrade"}
 )
 
 // benchFirstRun gives Go, npm, uv and Orderflow empty caches, so its time includes every download.
@@ -45,6 +46,7 @@ func benchFirstRun(r *run) {
 	for _, line := range withStackUp {
 		typed(r.source, cli, line)
 	}
+	typed(r.scratch, cli, buildCommand) // from the source that the command carries
 	typed(r.scratch, cli, initCommand)
 	for _, line := range inNewApplication {
 		typed(filepath.Join(r.scratch, "clinic"), cli, line)

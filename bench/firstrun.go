@@ -57,7 +57,8 @@ func benchFirstRun(r *run) {
 func benchTests(r *run) {
 	r.closeLab()
 	goTest := func(flags ...string) {
-		check(child.Run(child.New(r.ctx, r.source, nil, "go", append(append([]string{"test"}, flags...), "./...")...)))
+		output, err := child.New(r.ctx, r.source, nil, "go", append(append([]string{"test"}, flags...), "./...")...).CombinedOutput()
+		expect(err == nil, "go test: %v\n%s", err, output) // whole, since a failure is seldom in the last package
 	}
 	t := newTable("The tests, with Go's cache warm", "command\ts")
 	defer t.end()

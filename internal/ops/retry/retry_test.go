@@ -53,8 +53,8 @@ func fail(t *testing.T, s *ledgertest.Stage, bookings int) {
 	}, 3*time.Minute, 200*time.Millisecond)
 }
 
-func TestMoreFailedExecutionsThanABurstAreListedAndRetriedWithinTheRateLimits(t *testing.T) {
-	const failed = 300
+func TestSixHundredFailedExecutionsAreListedAndRetriedWithinTheRateLimits(t *testing.T) {
+	const failed = 600
 	s := ledgertest.New(t)
 	fail(t, s, failed)
 	for i, service := range s.Manifest.Services {

@@ -42,10 +42,19 @@ func (o order) awaitToken(question string) {
 	}, func(r *row) bool { return r.Wait.Question == question })
 }
 
+// awaitStep waits for the order's workflow to have entered one of some tasks.
+func (o order) awaitStep(names ...string) {
+	o.w.t.Helper()
+	eventually(o.w, func(context.Context) ([]string, error) { return o.steps(), nil }, func(entered []string) bool {
+		return slices.ContainsFunc(entered, func(step string) bool { return slices.Contains(names, step) })
+	})
+}
+
 // 3-D Secure is the one question that can be answered before it is asked. Its time-out is longer than any wait here.
 func TestAWorkflowResumesOnceWhicheverOfTokenAndAnswerComesFirst(t *testing.T) {
 	r := alone(t).newRestaurant()
 	answerTaken := func(o order) event.Envelope {
+		o.awaitStep("SuspendStock") // a workflow that finds the payment authorised never asks
 		o.answerChallenge(true)
 		answer := o.w.logged("payments", o.id, "PaymentChallengeEnded")[0]
 		o.w.awaitMarker("orders", answer.ID, consumer.Done)
@@ -87,6 +96,34 @@ func TestAWorkflowResumesOnceWhicheverOfTokenAndAnswerComesFirst(t *testing.T) {
 			assert.Equal(t, []string{"ReserveStock", "AuthorisePayment", "SuspendStock", "AwaitPayment", "ResumeStock", "AwaitRestaurant"}, o.steps())
 		})
 	}
+}
+
+// After its shortcut, the workflow asks payments again. The customer has failed by then, and the event that says so is late.
+func TestAChallengeThatFailsAtOnceIsStillToldApartFromADeclinedCard(t *testing.T) {
+	w := alone(t)
+	r := w.newRestaurant()
+	unanswered, answered := context.WithCancel(t.Context())
+	defer answered()
+	w.inject(func(call faultproxy.Call) faultproxy.Fault {
+		switch {
+		case call.Action == "PutEvents":
+			return faultproxy.FailEntries("InternalFailure", func(detail string) bool { return strings.Contains(detail, "PaymentChallengeEnded") })
+		case strings.Contains(call.Path, w.service("payments").Function):
+			return func(call faultproxy.Call, forward func(faultproxy.Call) *faultproxy.Reply) *faultproxy.Reply {
+				defer func() { <-unanswered.Done() }()
+				return forward(call)
+			}
+		}
+		return nil
+	})
+	o := r.place(client.CardChallenged)
+	o.answerChallenge(false)
+	answered()
+	o.awaitStep("SuspendStock", "VoidPayment")
+	w.inject(nil)
+
+	assert.Zero(t, o.endsCancelled(events.ReasonPaymentDeclined))
+	assert.True(t, o.await(client.Cancelled).ChallengeFailed)
 }
 
 // The workflow never hears that its order was cancelled, so only its own timer can end the wait.

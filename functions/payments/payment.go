@@ -29,8 +29,9 @@ type payment struct {
 	AmountMinor int64     `json:"amount_minor"`
 	Currency    string    `json:"currency"`
 	Status      Status    `json:"status"`
-	IntentID    string    `json:"intent_id,omitempty"` // the only intent that is ever confirmed
-	IntentAt    time.Time `json:"intent_at,omitempty"` // by the provider's clock
+	IntentID    string    `json:"intent_id,omitempty"`  // the only intent that is ever confirmed
+	IntentAt    time.Time `json:"intent_at,omitempty"`  // by the provider's clock
+	Challenged  bool      `json:"challenged,omitempty"` // the bank answered at the end of 3-D Secure
 
 	CapturedMinor  int64 `json:"captured_minor,omitempty"`
 	ReservedMinor  int64 `json:"reserved_minor,omitempty"`  // by refunds, before the provider is asked
@@ -111,7 +112,7 @@ func (p *payment) decide(answer Status, event events.Event) []events.Event {
 		return nil
 	}
 	happened := []events.Event{event}
-	if p.Status == RequiresAction {
+	if p.Challenged = p.Status == RequiresAction; p.Challenged {
 		happened = append(happened, events.PaymentChallengeEnded{Payment: p.event(), Authorised: answer == Authorised})
 	}
 	p.Status = answer

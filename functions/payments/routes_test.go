@@ -47,7 +47,7 @@ func TestTheCustomerAnswersAChallengeOnce(t *testing.T) {
 		{"", refuse, payments.Authorised, "PaymentAuthorised", ""},
 		{"{}", refuse, payments.Authorised, "PaymentAuthorised", ""},
 		{approve, refuse, payments.Authorised, "PaymentAuthorised", ""},
-		{refuse, approve, payments.Declined, "PaymentDeclined", "PaymentDeclined"},
+		{refuse, approve, payments.Declined, "PaymentDeclined", "PaymentNeedsAction"},
 	} {
 		f := withSandbox(t)
 		for range 2 {

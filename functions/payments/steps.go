@@ -75,6 +75,9 @@ func (d Deps) authorise(ctx context.Context, table *store.Table, in orderInput) 
 	case RequiresAction:
 		return done{}, errNeedsAction
 	case Declined:
+		if p.Challenged { // only PaymentChallengeEnded tells the order why, so the workflow must not overtake it
+			return done{}, errNeedsAction
+		}
 		return done{}, errDeclined
 	case Voided:
 		return done{}, errAlreadyVoided

@@ -24,7 +24,7 @@ func claimJob(ctx context.Context, tx *store.Tx, in *shop.OrderPath) (CourierJob
 	if err := tx.Prefetch(ctx, held.Key, jobKey(string(in.OrderID))); err != nil {
 		return CourierJob{}, err
 	}
-	return act(func(j *job, caller auth.Identity) (events.Event, error) {
+	return act(func(j *job, caller auth.Identity) ([]events.Event, error) {
 		assigned, err := j.claim(caller, tx.Now())
 		if assigned == nil {
 			return nil, err

@@ -73,7 +73,7 @@ func (j *job) cancel() {
 
 // withdraw cancels the job unless the food has left, or for an admin unless it has ended.
 // A workflow gives no reason. Anyone else might not live to cancel the order, so theirs is published.
-func (j *job) withdraw(orderID, restaurantID string, reason events.CancelReason) events.Event {
+func (j *job) withdraw(orderID, restaurantID string, reason events.CancelReason) []events.Event {
 	if j.ended() || (j.FoodHasLeft && reason != events.ReasonAdmin) {
 		return nil
 	}
@@ -82,17 +82,17 @@ func (j *job) withdraw(orderID, restaurantID string, reason events.CancelReason)
 	if reason == "" {
 		return nil
 	}
-	return events.DeliveryWithdrawn{Delivery: j.ref(), Reason: reason, PickedUp: j.FoodHasLeft}
+	return []events.Event{events.DeliveryWithdrawn{Delivery: j.ref(), Reason: reason, PickedUp: j.FoodHasLeft}}
 }
 
-// An action is what a courier or an admin does to a job. It returns the event to publish, or nil for a repeat.
-type action func(*job, auth.Identity) (events.Event, error)
+// An action is what a courier or an admin does to a job. It returns the events to publish, and none for a repeat.
+type action func(*job, auth.Identity) ([]events.Event, error)
 
-func (j *job) claim(caller auth.Identity, now time.Time) (events.Event, error) {
+func (j *job) claim(caller auth.Identity, now time.Time) ([]events.Event, error) {
 	switch {
 	case j.Status == open:
 		j.Status, j.CourierID, j.ClaimedAt = claimed, caller.Subject, now
-		return events.CourierAssigned{Delivery: j.ref()}, nil
+		return []events.Event{events.CourierAssigned{Delivery: j.ref()}}, nil
 	case j.heldBy(caller):
 		return nil, nil
 	}
@@ -100,10 +100,10 @@ func (j *job) claim(caller auth.Identity, now time.Time) (events.Event, error) {
 }
 
 // release is for the courier until pickup. An admin may also take the job from one who has the food and cannot go on.
-func (j *job) release(caller auth.Identity) (events.Event, error) {
+func (j *job) release(caller auth.Identity) ([]events.Event, error) {
 	switch {
 	case j.Status == claimed && j.heldBy(caller), caller.IsAdmin() && j.underWay():
-		return j.reopen(), nil
+		return []events.Event{j.reopen()}, nil
 	case j.Status == open && caller.IsAdmin(), j.CourierID != caller.Subject && slices.Contains(j.FormerCouriers, caller.Subject):
 		return nil, nil
 	}
@@ -120,7 +120,7 @@ func (j *job) reopen() events.CourierReleased {
 }
 
 // pickUp does not wait for the ticket to be ready: a busy kitchen may hand over the food without pressing anything.
-func (j *job) pickUp(caller auth.Identity) (events.Event, error) {
+func (j *job) pickUp(caller auth.Identity) ([]events.Event, error) {
 	switch {
 	case !j.heldBy(caller), j.Status == undelivered:
 		return nil, j.conflict(caller)
@@ -128,28 +128,31 @@ func (j *job) pickUp(caller auth.Identity) (events.Event, error) {
 		return nil, nil
 	}
 	j.Status, j.FoodHasLeft = pickedUp, true
-	return events.DeliveryPickedUp{Delivery: j.ref()}, nil
+	return []events.Event{events.DeliveryPickedUp{Delivery: j.ref()}}, nil
 }
 
-func (j *job) complete(caller auth.Identity) (events.Event, error) {
+func (j *job) complete(caller auth.Identity) (happened []events.Event, _ error) {
 	switch {
 	case j.Status == delivered && (j.heldBy(caller) || caller.IsAdmin()):
 		return nil, nil
 	case j.Status == pickedUp && j.heldBy(caller), !j.ended() && caller.IsAdmin():
+		if !j.FoodHasLeft { // nobody said that it was picked up, and the kitchen must still learn that
+			happened = append(happened, events.DeliveryPickedUp{Delivery: j.ref()})
+		}
 		j.Status, j.FoodHasLeft = delivered, true
-		return events.DeliveryCompleted{Delivery: j.ref()}, nil
+		return append(happened, events.DeliveryCompleted{Delivery: j.ref()}), nil
 	}
 	return nil, j.conflict(caller)
 }
 
 // fail is for the courier who has the food. An admin may say it for any food that has left.
-func (j *job) fail(caller auth.Identity, reason events.FailReason) (events.Event, error) {
+func (j *job) fail(caller auth.Identity, reason events.FailReason) ([]events.Event, error) {
 	switch {
 	case j.FailReason == reason && (j.heldBy(caller) || caller.IsAdmin()):
 		return nil, nil
 	case j.Status == pickedUp && j.heldBy(caller), j.FoodHasLeft && !j.ended() && caller.IsAdmin():
 		j.Status, j.FailReason = undelivered, reason
-		return events.DeliveryFailed{Delivery: j.ref(), Reason: reason}, nil
+		return []events.Event{events.DeliveryFailed{Delivery: j.ref(), Reason: reason}}, nil
 	}
 	return nil, j.conflict(caller)
 }

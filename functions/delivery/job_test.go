@@ -23,8 +23,8 @@ func TestAJobKeepsItsInvariantsInAnyOrder(t *testing.T) {
 					return
 				}
 				caller := rapid.SampledFrom(callers).Draw(t, "caller")
-				event, err := do(&j, caller)
-				require.Equal(t, event != nil, j.Status != before.Status, "an event for each change, and only then")
+				happened, err := do(&j, caller)
+				require.Equal(t, len(happened) > 0, j.Status != before.Status, "an event for each change, and only then")
 				if err == nil {
 					repeat, err := do(&j, caller)
 					require.NoError(t, err)
@@ -48,8 +48,8 @@ func TestAJobKeepsItsInvariantsInAnyOrder(t *testing.T) {
 			"cancel":   rarely(j.cancel),
 			"withdraw": rarely(func() { j.withdraw("o", "res-1", ""); withdrawn = !j.FoodHasLeft }),
 			"recall":   rarely(func() { j.withdraw("o", "res-1", events.ReasonAdmin) }),
-			"claim":    try(func(j *job, caller auth.Identity) (events.Event, error) { return j.claim(caller, readyAt) }, first, second),
-			"fail":     try(func(j *job, caller auth.Identity) (events.Event, error) { return j.fail(caller, events.FailDamaged) }, first, second, admin),
+			"claim":    try(func(j *job, caller auth.Identity) ([]events.Event, error) { return j.claim(caller, readyAt) }, first, second),
+			"fail":     try(func(j *job, caller auth.Identity) ([]events.Event, error) { return j.fail(caller, events.FailDamaged) }, first, second, admin),
 			"pickup":   try((*job).pickUp, first, second),
 			"release":  try((*job).release, first, second, admin),
 			"complete": try((*job).complete, first, second, admin),

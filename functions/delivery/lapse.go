@@ -24,10 +24,10 @@ func (j *job) lapsesAt() time.Time {
 }
 
 // change applies a rule to a job, and keeps its timer in step. A lapse that moves later costs no write: the timer sees to that if it fires.
-func change(ctx context.Context, tx *store.Tx, orderID string, rule func(*job) (events.Event, error)) (*job, error) {
+func change(ctx context.Context, tx *store.Tx, orderID string, rule func(*job) ([]events.Event, error)) (*job, error) {
 	return store.Apply(ctx, tx, jobKey(orderID), func(j *job) ([]events.Event, error) {
-		before, hadLeft := j.lapsesAt(), j.FoodHasLeft
-		event, err := rule(j)
+		before := j.lapsesAt()
+		happened, err := rule(j)
 		switch after := j.lapsesAt(); {
 		case err != nil, after.Equal(before):
 		case after.IsZero():
@@ -35,11 +35,7 @@ func change(ctx context.Context, tx *store.Tx, orderID string, rule func(*job) (
 		case before.IsZero(), after.Before(before):
 			claimLapse.Set(ctx, tx, orderID, after, events.OrderRef{OrderID: orderID})
 		}
-		// An admin can complete a job that nobody said was picked up, and the kitchen must still learn that the food has left.
-		if _, completed := event.(events.DeliveryCompleted); completed && !hadLeft {
-			return []events.Event{events.DeliveryPickedUp{Delivery: j.ref()}, event}, nil
-		}
-		return store.One(event, err)
+		return happened, err
 	})
 }
 

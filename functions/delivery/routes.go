@@ -104,7 +104,7 @@ type handler = func(context.Context, *store.Tx, *shop.OrderPath) (CourierJob, er
 
 func act(do action) handler {
 	return func(ctx context.Context, tx *store.Tx, in *shop.OrderPath) (CourierJob, error) {
-		j, err := change(ctx, tx, string(in.OrderID), func(j *job) (events.Event, error) {
+		j, err := change(ctx, tx, string(in.OrderID), func(j *job) ([]events.Event, error) {
 			if !j.inReachOf(auth.Caller(ctx)) {
 				return nil, api.NotFound("job")
 			}
@@ -128,7 +128,7 @@ type failInput struct {
 }
 
 func failJob(ctx context.Context, tx *store.Tx, in *failInput) (CourierJob, error) {
-	return act(func(j *job, caller auth.Identity) (events.Event, error) { return j.fail(caller, in.Body.Reason) })(ctx, tx, &in.OrderPath)
+	return act(func(j *job, caller auth.Identity) ([]events.Event, error) { return j.fail(caller, in.Body.Reason) })(ctx, tx, &in.OrderPath)
 }
 
 func couriersOnly(next handler) handler {

@@ -14,7 +14,7 @@ func withdrawJob(ctx context.Context, tx *store.Tx, in shop.Withdrawal) (shop.Pr
 	if in.OrderID == "" {
 		return shop.Progress{}, fault.Permanent("the input needs order_id")
 	}
-	j, err := change(ctx, tx, in.OrderID, func(j *job) (events.Event, error) {
+	j, err := change(ctx, tx, in.OrderID, func(j *job) ([]events.Event, error) {
 		return j.withdraw(in.OrderID, in.RestaurantID, in.CancelReason), nil
 	})
 	if err != nil {

@@ -24,7 +24,7 @@ func cancelJob(ctx context.Context, tx *store.Tx, e events.OrderCancelled) error
 }
 
 func update(ctx context.Context, tx *store.Tx, orderID string, rule func(*job)) error {
-	_, err := change(ctx, tx, orderID, func(j *job) (events.Event, error) {
+	_, err := change(ctx, tx, orderID, func(j *job) ([]events.Event, error) {
 		rule(j)
 		return nil, nil
 	})

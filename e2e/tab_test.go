@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/go-rod/rod"
 	"github.com/go-rod/rod/lib/input"
@@ -77,7 +76,7 @@ func (b tab) press(within, label string) {
 	b.awaitNextPage()
 }
 
-// clickTwice clicks a button, and a second later the same place, whatever is there by then.
+// clickTwice clicks a button, and then the same place on the next page. That page's clock stands still, so the second click is never late.
 func (b tab) clickTwice(within, label string) {
 	b.w.t.Helper()
 	b.focus(within, label)
@@ -85,11 +84,14 @@ func (b tab) clickTwice(within, label string) {
 		const box = document.activeElement.getBoundingClientRect();
 		return {x: box.x + box.width / 2, y: box.y + box.height / 2};
 	}`)).must(b.w).Value
+	restartClocks := try(b.page.EvalOnNewDocument(`performance.now = () => 0`)).must(b.w)
 	require.NoError(b.w.t, b.page.Mouse.MoveTo(proto.Point{X: middle.Get("x").Num(), Y: middle.Get("y").Num()}))
 	require.NoError(b.w.t, b.page.Mouse.Click(proto.InputMouseButtonLeft, 1))
-	time.Sleep(time.Second)
-	require.NoError(b.w.t, b.page.Mouse.Click(proto.InputMouseButtonLeft, 1))
 	b.awaitNextPage()
+	b.eval(`() => addEventListener("click", click => { window.echo = click.defaultPrevented ? "ignored" : "taken" })`)
+	require.NoError(b.w.t, b.page.Mouse.Click(proto.InputMouseButtonLeft, 1))
+	assert.Equal(b.w.t, "ignored", b.eval(`() => window.echo`))
+	require.NoError(b.w.t, restartClocks())
 }
 
 // back goes back, and waits for a page of the console.

@@ -130,6 +130,9 @@ func (o order) cook(actions ...client.TicketAction) order {
 	o.w.t.Helper()
 	o.awaitTicket()
 	for _, action := range actions {
+		if action == client.Collect || action == client.NoShow { // the kitchen hears of the payment after the order does
+			o.awaitTicket("CONFIRMED", "READY")
+		}
 		try(o.restaurant.staff.ActOnTicket(o.w.ctx(), o.restaurant.id, o.id, action)).must(o.w)
 	}
 	return o

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -90,18 +91,30 @@ func TestTwoApplicationsSideBySide(t *testing.T) {
 
 	t.Run("events come from outside", hotel.takesEventsFromOutside)
 	t.Run("each is audited", func(t *testing.T) {
-		hotel.isAudited(t, 2)
+		hotel.isAudited(t, 3)
 		idle.isAudited(t, 0)
 	})
-	t.Run("down leaves a LocalStack that is not ours", func(t *testing.T) {
-		require.NoError(t, idle.stack.Down(t.Context()))
-		_, err := Open(idle.Home)
-		assert.ErrorIs(t, err, ErrNotRunning)
-		_, err = manifest.Load(t.Context(), bare.AWSConfig(), idle.App, Stage)
-		assert.ErrorIs(t, err, manifest.ErrNotDeployed, "the app is gone, and LocalStack still answers")
+	var beside sync.WaitGroup
+	defer beside.Wait()
+	beside.Go(func() {
+		t.Run("a first route answers on a LocalStack that is not ours", idle.gainsARoute)
+		t.Run("down leaves that LocalStack", func(t *testing.T) {
+			require.NoError(t, idle.stack.Down(t.Context()))
+			_, err := Open(idle.Home)
+			assert.ErrorIs(t, err, ErrNotRunning)
+			_, err = manifest.Load(t.Context(), bare.AWSConfig(), idle.App, Stage)
+			assert.ErrorIs(t, err, manifest.ErrNotDeployed, "the app is gone, and LocalStack still answers")
+		})
 	})
 	t.Run("up ships what has changed", hotel.shipsWhatHasChanged)
 	t.Run("a running stack keeps its data", hotel.keepsItsData)
+}
+
+func (d deployed) gainsARoute(t *testing.T) {
+	service := filepath.Join(d.Source, "functions", "still", "service.go")
+	require.NoError(t, os.Rename(service+".next", service))
+	s, _ := up(t, d.Options)
+	assert.Equal(t, http.StatusOK, get(s, "/hello"))
 }
 
 func (d deployed) takesEventsFromOutside(t *testing.T) {

@@ -110,6 +110,7 @@ func (d deployed) shipsWhatHasChanged(t *testing.T) {
 	t.Run("changed declarations reach the bus and the gateway", func(t *testing.T) {
 		before := rules(t, s)
 		require.Contains(t, before["hotel-local-desk"], "DoorOpened")
+		require.Contains(t, before, "hotel-local-doors")
 		require.Contains(t, []int{http.StatusForbidden, http.StatusNotFound}, get(s, "/stamps"))
 		edit("functions/desk/service.go", ", inbox.On(count[events.DoorOpened])", "")
 		edit("functions/app.go", "doors", "stamps", ", events.DoorOpened{}", "")
@@ -117,6 +118,7 @@ func (d deployed) shipsWhatHasChanged(t *testing.T) {
 
 		after := rules(t, s)
 		assert.Contains(t, after, "hotel-local-stamps")
+		assert.NotContains(t, after, "hotel-local-doors")
 		assert.Contains(t, after["hotel-local-desk"], "RoomCleaned")
 		assert.NotContains(t, after["hotel-local-desk"], "DoorOpened")
 		assert.Equal(t, http.StatusUnauthorized, get(s, "/stamps"), "the new service answers")

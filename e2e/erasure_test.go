@@ -112,6 +112,9 @@ func TestAnErasedCustomerIsNowhereAndNothingBringsThemBack(t *testing.T) {
 	require.NotEmpty(t, w.tracesOf(details, began))
 
 	storm := w.beginStorm(15, 0.03)
+	defer storm.tick("orders")()
+	stopHealing := w.keepHealing(3 * time.Second)
+	defer stopHealing()
 	try(ada.EraseCustomer(w.ctx(), ada.Subject)).must(w)
 	assert.Contains(t, open.await(client.Confirmed).DeliveryAddress, ada.word, "a courier still needs it")
 	open.ride(client.Claim, client.PickUp, client.Complete)
@@ -133,6 +136,7 @@ func TestAnErasedCustomerIsNowhereAndNothingBringsThemBack(t *testing.T) {
 		assert.Equal(t, bob.checkout.DeliveryAddress, bobs.await(client.Delivered).DeliveryAddress)
 	}
 	check()
+	stopHealing()
 	for _, service := range w.ledger().Subscribers() {
 		plan := try(replay.Prepare(w.ctx(), w.ledger(), replay.Request{To: service.Name})).must(w)
 		try(plan.Run(w.ctx(), replay.DefaultRate, nil)).must(w)

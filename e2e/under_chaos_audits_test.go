@@ -44,6 +44,12 @@ func (s *storm) tick(service string) (stop func()) {
 	return repeat(3*time.Second, func() { _, _ = s.lambda.Invoke(s.w.t.Context(), tick) })
 }
 
+// keepHealing has the stage's auditor heal, sooner than its schedule would.
+func (w *world) keepHealing(pause time.Duration) (stop func()) {
+	l, ctx := w.ledger(), context.WithoutCancel(w.t.Context())
+	return repeat(pause, func() { _, _ = auditor.HealAtOnce(ctx, l) })
+}
+
 // keepAuditing has the stage's auditor heal, and audit, again and again until stop. Nothing else may put anything right.
 // Its calls meet the storm too, so a run may fail. But work that is under way must never look like a mismatch.
 // Each reads all that is recent, so they come less often the more orders are under way, though more often than on a stage.
@@ -51,7 +57,7 @@ func (w *world) keepAuditing(since time.Time, underWay int) (stop func()) {
 	pause := min(time.Duration(underWay)*75*time.Millisecond, 15*time.Second)
 	l, ctx := w.ledger(), context.WithoutCancel(w.t.Context())
 	var audits, whole int
-	stopHealing := repeat(max(pause, 3*time.Second), func() { _, _ = auditor.HealAtOnce(ctx, l) })
+	stopHealing := w.keepHealing(max(pause, 3*time.Second))
 	stopAudits := repeat(max(3*pause, 9*time.Second), func() {
 		began := time.Now()
 		report, err := auditor.AuditAtOnce(ctx, l, since)

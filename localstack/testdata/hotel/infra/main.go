@@ -7,6 +7,7 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awssqs"
 	"github.com/aws/constructs-go/constructs/v10"
+	"github.com/aws/jsii-runtime-go"
 
 	"orderflow/flow/cdk"
 
@@ -14,6 +15,7 @@ import (
 )
 
 func main() {
+	defer jsii.Close()
 	app := awscdk.NewApp(nil)
 	laundry := awssqs.NewQueue(awscdk.NewStack(app, new("Shared"), nil), new("Laundry"), &awssqs.QueueProps{QueueName: new("laundry")})
 	wing := constructs.NewConstruct(awscdk.NewStack(app, new("Company"), nil), new("Wing"))

@@ -45,10 +45,6 @@ func (s *Stack) cdk(ctx context.Context, dir string, args ...string) error {
 	return process.Run(cmd)
 }
 
-func (s *Stack) bootstrap(ctx context.Context) error {
-	return s.cdk(ctx, s.dir, "bootstrap", "aws://"+Account+"/"+Region)
-}
-
 // deploy deploys every stack that was synthesised, unless those are the ones that are deployed.
 func (s *Stack) deploy(ctx context.Context, steps *progress.Steps) error {
 	hash, err := s.hashTemplates()

@@ -74,6 +74,15 @@ func CDK(ctx context.Context) (string, error) {
 	return filepath.Join(dir, "node_modules", ".bin", "cdk"), err
 }
 
+// BootstrapTemplate returns what `cdk bootstrap` deploys.
+func BootstrapTemplate(ctx context.Context) ([]byte, error) {
+	dir, err := NPM(ctx, "cdk", cdkPackage)
+	if err != nil {
+		return nil, err
+	}
+	return os.ReadFile(filepath.Join(dir, "node_modules", "aws-cdk", "lib", "api", "bootstrap", "bootstrap-template.yaml"))
+}
+
 // NPM returns a copy of a folder, with what its package-lock.json pins installed in it.
 func NPM(ctx context.Context, name string, folder fs.FS) (string, error) {
 	lock, err := fs.ReadFile(folder, "package-lock.json")

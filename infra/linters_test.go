@@ -46,12 +46,16 @@ func TestCFNLintAcceptsTheTemplates(t *testing.T) {
 	write(t, dir, "production.json", string(templateOf(t, production).raw))
 	write(t, dir, "trial.json", string(templateOf(t, trial).raw))
 
-	output, err := process.New(t.Context(), dir, nil, filepath.Join(linter, "bin", "python"), filepath.Join(linter, "bin", "cfn-lint"),
+	lint := process.New(t.Context(), dir, nil, filepath.Join(linter, "bin", "python"), filepath.Join(linter, "bin", "cfn-lint"),
 		"--template", "production.json", "trial.json",
 		// The CDK makes each function depend on its role, which the function also refers to.
 		"--ignore-checks", "W3005",
-	).CombinedOutput()
-	require.NoError(t, err, "%s", output)
+	)
+	var output strings.Builder
+	lint.Stdout, lint.Stderr = &output, &output
+	require.NoError(t, lint.Start())
+	t.Parallel() // the other tests go on meanwhile
+	require.NoError(t, lint.Wait(), &output)
 }
 
 func TestASLValidatorAcceptsTheStateMachines(t *testing.T) {

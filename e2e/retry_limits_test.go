@@ -1,4 +1,4 @@
-package retry_test
+package e2e
 
 import (
 	"crypto/rand"
@@ -32,8 +32,8 @@ func (b booking) Entries() []store.Entry {
 	return workflow.Run{}.Entries(ledgertest.Workflow, b.ID, b.ID)
 }
 
-// fail gives a stage unsettled bookings whose executions have failed.
-func fail(t *testing.T, s *ledgertest.Stage, bookings int) {
+// failBookings gives a stage unsettled bookings whose executions have failed.
+func failBookings(t *testing.T, s *ledgertest.Stage, bookings int) {
 	machine, err := s.Engine.Client.CreateStateMachine(t.Context(), &sfn.CreateStateMachineInput{
 		Name: new(rand.Text()), RoleArn: new("arn:aws:iam::000000000000:role/test"), Definition: new(`{"StartAt": "Fail", "States": {"Fail": {"Type": "Fail"}}}`),
 	})
@@ -53,10 +53,12 @@ func fail(t *testing.T, s *ledgertest.Stage, bookings int) {
 	}, 3*time.Minute, 200*time.Millisecond)
 }
 
+// It mostly waits for the limits, which costs no time beside the tests of the stacks.
 func TestSixHundredFailedExecutionsAreListedAndRetriedWithinTheRateLimits(t *testing.T) {
+	t.Parallel()
 	const failed = 600
 	s := ledgertest.New(t)
-	fail(t, s, failed)
+	failBookings(t, s, failed)
 	for i, service := range s.Manifest.Services {
 		if service.Name == s.Bookings.Name {
 			s.Manifest.Services[i].Function, s.Manifest.Services[i].Steps = service.Name, []string{workflow.StepRetry}

@@ -7,6 +7,7 @@ import (
 
 	"orderflow/flow/api"
 	"orderflow/flow/store"
+	"orderflow/shop/money"
 )
 
 // Menu is the reply for a whole menu.
@@ -56,10 +57,10 @@ type Owner struct {
 
 func (o Owner) check(at string, r *restaurant) error {
 	const readOnly = "is read-only; send %s, or leave it out"
-	switch {
+	switch currency, _ := money.Currency(o.Currency); {
 	case o.RestaurantID != "" && o.RestaurantID != r.RestaurantID:
 		return api.Invalid(at+"restaurant_id", "invalid_request", readOnly, r.RestaurantID)
-	case o.Currency != "" && o.Currency != r.Currency:
+	case currency != "" && currency != r.Currency:
 		return api.Invalid(at+"currency", "invalid_request", readOnly, r.Currency)
 	}
 	return nil

@@ -67,7 +67,9 @@ func TestAMenuKeepsItsOrderAndWritesOnlyWhatChanged(t *testing.T) {
 	assert.Equal(t, []string{"Mains:", "z", "a", "Soon:", "Drinks:", "m"}, outline(h))
 
 	before, got := h.Rows(), h.Request(kitchen, "GET"+menuURL, nil).Body
-	assert.Equal(t, got, h.Request(kitchen, "PUT"+menuURL, got).Body)
+	for _, currency := range []string{"GBP", " gbp"} {
+		assert.Equal(t, got, h.Request(kitchen, "PUT"+menuURL, strings.Replace(got, "GBP", currency, 1)).Body)
+	}
 	assert.Equal(t, before, h.Rows())
 
 	h.Request(kitchen, "PUT"+pizzaURL, pizza(`"available": true`)).Expect(http.StatusOK)

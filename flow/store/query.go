@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"time"
 
 	"orderflow/internal/runtime/layout"
 
@@ -23,6 +24,9 @@ type Query struct {
 	Filter     string // names what List's view leaves out, so that a cursor is good for that view only
 	Sieve      Sieve  // spares List from reading the rows of an index that its view would leave out
 }
+
+// IndexLag is how far behind its table work that must miss no row takes an index to be. It is usually under a second.
+const IndexLag = 30 * time.Second
 
 // highest sorts after any text that a key begins with.
 const highest = "\U0010FFFF"

@@ -2,7 +2,6 @@ package orders
 
 import (
 	"context"
-	"slices"
 	"strings"
 	"time"
 
@@ -15,7 +14,6 @@ import (
 	"orderflow/flow/store"
 	"orderflow/flow/timer"
 	"orderflow/shop"
-	"orderflow/shop/period"
 )
 
 // erasureTimer drives a customer's erasure, a stint at a time.
@@ -23,26 +21,24 @@ const erasureTimer timer.Timer[shop.CustomerRef] = "erasure"
 
 const (
 	stintTime     = 3 * time.Second
-	ordersInPage  = 16
 	ordersAtOnce  = 8
 	maxWaitingFor = 10
+	// maxFollowed keeps the row within its size. It is more than a customer may have open.
+	maxFollowed = 2000
 )
 
-// erasure is a customer's row. It passes over their orders until a pass finds nothing left. There are at least two,
-// since an index can miss an order for the moment in which that moves.
+// erasure is a customer's row. It passes over their orders until a pass finds nothing left.
 type erasure struct {
 	shop.Erasure
-	Finished int      `json:"finished,omitempty"` // how many have
-	Revision int      `json:"revision"`           // so that of two stints that overlap, one counts
-	Open     []string `json:"open,omitempty"`     // when it was asked for; the index may not have them yet
-	Passes   int      `json:"passes,omitempty"`
-	Pass     pass     `json:"pass"`
+	Finished int  `json:"finished,omitempty"` // how many have
+	Revision int  `json:"revision"`           // so that of two stints that overlap, one counts
+	Pass     pass `json:"pass"`
 }
 
 type pass struct {
-	Cursor  string   `json:"cursor,omitempty"`
+	walk
 	Found   bool     `json:"found,omitempty"`
-	Waiting []string `json:"waiting,omitempty"`
+	Waiting []string `json:"waiting,omitempty"` // the next pass reads these by ID, since the index can lose one as it ends
 }
 
 func erasureKey(customerID string) store.Key { return store.NewKey("erasure", customerID) }
@@ -90,20 +86,16 @@ func isAddress(ctx context.Context, table *store.Table, id string) (bool, error)
 	return len(page.Items) == 0, err
 }
 
-func ordersOf(customerID string) store.Query {
-	return narrowest(shop.Search{CustomerID: customerID}, statuses, period.Period{})
-}
-
 // requestErasure widens one that is under way to the orders placed since.
 func requestErasure(ctx context.Context, tx *store.Tx, customerID string) (shop.Erasure, error) {
-	open, err := openOrdersOf(customerID).IDs(ctx, tx)
+	open, recent, err := openOrdersOf(customerID).IDs(ctx, tx)
 	if err != nil {
 		return shop.Erasure{}, err
 	}
 	asked := shop.Erasure{CustomerID: customerID, RequestedAt: tx.Now(), WaitingFor: open[:min(len(open), maxWaitingFor)]}
 	continueErasure(ctx, tx, customerID, tx.Now())
 	return asked, store.Update(ctx, tx, erasureKey(customerID), func(e *erasure) error {
-		*e = erasure{Erasure: asked, Finished: e.Finished, Revision: e.Revision + 1, Open: open}
+		*e = erasure{Erasure: asked, Finished: e.Finished, Revision: e.Revision + 1, Pass: pass{walk: walk{Known: recent}}}
 		return nil
 	})
 }
@@ -126,17 +118,16 @@ func (p privacy) stint(ctx context.Context, table *store.Table, in shop.Customer
 	var wait time.Duration
 	done := false
 	for ends := time.Now().Add(stintTime); !done && wait == 0 && time.Now().Before(ends); {
-		if err := p.erasePage(ctx, table, e); err != nil {
+		if more, err := p.erasePage(ctx, table, e); err != nil {
 			return err
-		}
-		if e.Pass.Cursor != "" {
+		} else if more {
 			continue
 		}
-		e.Passes, e.WaitingFor = e.Passes+1, e.Pass.Waiting
+		e.WaitingFor = e.Pass.Waiting[:min(len(e.Pass.Waiting), maxWaitingFor)]
 		if len(e.WaitingFor) > 0 { // an order that comes to rest does not wait for this
 			wait = min(max(table.Now().Sub(e.RequestedAt)/10, time.Second), time.Hour)
 		}
-		done, e.Pass = !e.Pass.Found && e.Passes > 1, pass{}
+		done, e.Pass = !e.Pass.Found, pass{walk: walk{Known: e.Pass.Waiting}}
 	}
 	if done {
 		if err := p.Users.Delete(ctx, e.CustomerID); err != nil {
@@ -150,7 +141,7 @@ func (p privacy) stint(ctx context.Context, table *store.Table, in shop.Customer
 		}
 		*stored = *e
 		if stored.Revision++; done {
-			stored.Finished, stored.ErasedAt, stored.Open = e.Finished+1, tx.Now(), nil
+			stored.Finished, stored.ErasedAt = e.Finished+1, tx.Now()
 			tx.Publish(ctx, key, events.CustomerErased{CustomerID: e.CustomerID, Erasure: stored.Finished})
 		} else {
 			continueErasure(ctx, tx, e.CustomerID, tx.Now().Add(wait))
@@ -160,35 +151,29 @@ func (p privacy) stint(ctx context.Context, table *store.Table, in shop.Customer
 	})
 }
 
-// erasePage erases what it can of the next few orders, and moves the pass on.
-func (p privacy) erasePage(ctx context.Context, table *store.Table, e *erasure) error {
-	due := func(o *order) (string, bool) { return o.ID, !o.Forgotten && !o.PlacedAt.After(e.RequestedAt) }
-	page, err := store.List(ctx, table, ordersOf(e.CustomerID), store.Paging{Limit: ordersInPage, Cursor: e.Pass.Cursor}, due)
+// erasePage erases what it can of the next few orders, and reports whether the pass has more.
+func (p privacy) erasePage(ctx context.Context, table *store.Table, e *erasure) (bool, error) {
+	due, more, err := e.Pass.next(ctx, table, e.CustomerID, func(o *order) bool { return !o.Forgotten && !o.PlacedAt.After(e.RequestedAt) })
 	if err != nil {
-		return err
+		return false, err
 	}
-	ids := page.Items
-	if len(e.Open) > 0 { // each is met once here: by the next pass the index has it
-		few := min(len(e.Open), ordersInPage)
-		ids, e.Open = slices.Compact(slices.Sorted(slices.Values(append(ids, e.Open[:few]...)))), e.Open[few:]
-	}
-	erased := make([]bool, len(ids))
+	erased := make([]bool, len(due))
 	var work errgroup.Group
 	work.SetLimit(ordersAtOnce)
-	for i, id := range ids {
+	for i, o := range due {
 		work.Go(func() (err error) {
-			erased[i], err = p.eraseOrder(ctx, table, id)
+			erased[i], err = p.eraseOrder(ctx, table, o.ID)
 			return err
 		})
 	}
 	if err := work.Wait(); err != nil {
-		return err
+		return false, err
 	}
-	for i, id := range ids {
-		if !erased[i] && len(e.Pass.Waiting) < maxWaitingFor && !slices.Contains(e.Pass.Waiting, id) {
-			e.Pass.Waiting = append(e.Pass.Waiting, id)
+	for i, o := range due {
+		if !erased[i] && len(e.Pass.Waiting) < maxFollowed {
+			e.Pass.Waiting = append(e.Pass.Waiting, o.ID)
 		}
 	}
-	e.Pass.Cursor, e.Pass.Found = page.NextCursor, e.Pass.Found || len(ids) > 0
-	return nil
+	e.Pass.Found = e.Pass.Found || len(due) > 0
+	return more, nil
 }

@@ -2,6 +2,8 @@ package orders
 
 import (
 	"context"
+	"encoding/json"
+	"slices"
 
 	"orderflow/flow/auth"
 	"orderflow/flow/personal"
@@ -17,21 +19,25 @@ type exportedOrder struct {
 }
 
 func (p privacy) export(ctx context.Context, table *store.Table, customerID, cursor string) (exported store.Page[personal.Item], err error) {
-	page, err := store.List(ctx, table, ordersOf(customerID), store.Paging{Limit: ordersInPage, Cursor: cursor}, func(o *order) (exportedOrder, bool) {
-		return exportedOrder{orderView: o.viewFor(auth.Identity{Subject: customerID}), PaymentMethod: o.PaymentMethod}, true
-	})
+	w, err := resumeWalk(ctx, table, customerID, cursor)
 	if err != nil {
 		return exported, err
 	}
-	keys := make([]store.Key, len(page.Items))
-	for i, o := range page.Items {
-		keys[i] = contact.Key(o.OrderID)
+	orders, more, err := w.next(ctx, table, customerID, func(*order) bool { return true })
+	if err != nil {
+		return exported, err
+	}
+	slices.SortFunc(orders, func(a, b *order) int { return b.PlacedAt.Compare(a.PlacedAt) })
+	keys := make([]store.Key, len(orders))
+	for i, o := range orders {
+		keys[i] = contact.Key(o.ID)
 	}
 	contacts, err := store.ReadAll[contact.Contact](ctx, table, keys)
 	if err != nil {
 		return exported, err
 	}
-	for i, o := range page.Items {
+	for i, row := range orders {
+		o := exportedOrder{orderView: row.viewFor(auth.Identity{Subject: customerID}), PaymentMethod: row.PaymentMethod}
 		if contacts[i] != nil {
 			o.Email = contacts[i].Email
 		}
@@ -44,7 +50,11 @@ func (p privacy) export(ctx context.Context, table *store.Table, customerID, cur
 		}
 		exported.Items = append(exported.Items, personal.Item{Kind: "order", CorrelationID: o.OrderID, Data: o})
 	}
-	if exported.NextCursor = page.NextCursor; cursor != "" {
+	if more {
+		place, _ := json.Marshal(w) // text and numbers
+		exported.NextCursor = string(place)
+	}
+	if cursor != "" {
 		return exported, nil
 	}
 	user, err := p.Users.Attributes(ctx, customerID)
@@ -52,4 +62,15 @@ func (p privacy) export(ctx context.Context, table *store.Table, customerID, cur
 		exported.Items = append(exported.Items, personal.Item{Kind: "user", Data: user})
 	}
 	return exported, err
+}
+
+func resumeWalk(ctx context.Context, table *store.Table, customerID, cursor string) (w walk, err error) {
+	if cursor != "" {
+		err = json.Unmarshal([]byte(cursor), &w)
+		return w, err
+	}
+	return store.Do(ctx, table, func(ctx context.Context, tx *store.Tx) (walk, error) {
+		_, recent, err := openOrdersOf(customerID).IDs(ctx, tx)
+		return walk{Known: recent}, err
+	})
 }

@@ -69,13 +69,23 @@ func startSweep(ctx context.Context, tx *store.Tx, _ time.Time) error {
 			*last = sweep{}
 			return nil
 		}
-		to := store.Time(tx.Now().Add(day - retention() - time.Minute))
+		to := store.Time(sweptUpTo(tx.Now()))
 		if to <= last.To {
 			return nil
 		}
 		*last = sweep{From: last.To, To: to}
 		return sweepJob.Start(ctx, tx, store.Time(tx.Now()), *last)
 	})
+}
+
+// sweptUpTo leaves a minute for the requests that are under way.
+func sweptUpTo(now time.Time) time.Time { return now.Add(day - retention() - time.Minute) }
+
+// expireIfSwept is for an order that ends. That moves it in the index, so a sweep that is passing may miss it.
+func expireIfSwept(ctx context.Context, tx *store.Tx, o *order) {
+	if retention() > 0 && o.PlacedAt.Before(sweptUpTo(tx.Now().Add(store.IndexLag))) {
+		expiryTimer.Set(ctx, tx, o.ID, tx.Now().Add(retention()), events.OrderRef{OrderID: o.ID})
+	}
 }
 
 func (s sweep) query() store.Query {

@@ -76,10 +76,14 @@ func applyRule(ctx context.Context, tx *store.Tx, id string, rule func(*order)) 
 	}
 	keepCookTimer(ctx, tx, was, o)
 	save(ctx, tx, o)
-	if ended = !was.final() && o.Status.final(); ended && o.Status == cancelled {
+	if was.final() || !o.Status.final() {
+		return o, false, nil
+	}
+	expireIfSwept(ctx, tx, o)
+	if o.Status == cancelled {
 		err = unredeem(ctx, tx, o)
 	}
-	return o, ended, err
+	return o, true, err
 }
 
 func (o *order) freePlace(ctx context.Context, tx *store.Tx) error {

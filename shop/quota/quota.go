@@ -3,7 +3,9 @@ package quota
 
 import (
 	"context"
+	"maps"
 	"slices"
+	"time"
 
 	"orderflow/flow/store"
 )
@@ -20,21 +22,40 @@ type list struct {
 	IDs []string `json:"ids,omitempty"`
 	// Taken makes every Take a write, so that one which revives a stale entry conflicts with one which drops it.
 	Taken int64 `json:"taken"`
+	// Left says when IDs came off the list, for as long as an index may take to learn of their rows' ends.
+	Left map[string]time.Time `json:"left,omitempty"`
+}
+
+func (l *list) drop(now time.Time, id string) {
+	l.IDs = without(l.IDs, id)
+	if _, noted := l.Left[id]; noted {
+		return
+	}
+	left := map[string]time.Time{id: now}
+	for other, at := range l.Left {
+		if now.Sub(at) <= store.IndexLag {
+			left[other] = at
+		}
+	}
+	l.Left = left
 }
 
 // Take reports whether there is room for id, which the same transaction must put in use.
 // It reads the list, which the caller may prefetch, and takes one more round trip if that is full.
 func (q Quota[T]) Take(ctx context.Context, tx *store.Tx, id string, limit int) (taken bool, err error) {
-	err = store.Update(ctx, tx, q.Key, func(l *list) (err error) {
-		others := without(l.IDs, id)
-		if len(others) >= limit {
-			if others, err = q.stillInUse(ctx, tx, others); err != nil {
+	err = store.Update(ctx, tx, q.Key, func(l *list) error {
+		if others := without(l.IDs, id); len(others) >= limit {
+			inUse, err := q.stillInUse(ctx, tx, others)
+			if err != nil || len(inUse) >= limit {
 				return err
 			}
+			for _, other := range others {
+				if !slices.Contains(inUse, other) {
+					l.drop(tx.Now(), other)
+				}
+			}
 		}
-		if taken = len(others) < limit; taken {
-			l.IDs, l.Taken = slices.Concat(others, []string{id}), l.Taken+1
-		}
+		l.IDs, l.Taken, taken = append(without(l.IDs, id), id), l.Taken+1, true
 		return nil
 	})
 	return taken, err
@@ -51,18 +72,21 @@ func (q Quota[T]) HasRoom(ctx context.Context, tx *store.Tx, limit int) (bool, e
 }
 
 // IDs returns the list, which has every row that Take put in use, and may have some that no longer are.
-func (q Quota[T]) IDs(ctx context.Context, tx *store.Tx) ([]string, error) {
+// Recent has those, and all that have left it within [store.IndexLag].
+func (q Quota[T]) IDs(ctx context.Context, tx *store.Tx) (listed, recent []string, err error) {
 	l, err := store.Get[list](ctx, tx, q.Key)
 	if l == nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return l.IDs, nil
+	recent = slices.AppendSeq(slices.Clone(l.IDs), maps.Keys(l.Left))
+	slices.Sort(recent)
+	return l.IDs, slices.Compact(recent), nil
 }
 
-// Free takes id off the list. It only spares a later Take its second round trip.
+// Free takes id off the list. That spares a later Take its second round trip.
 func (q Quota[T]) Free(ctx context.Context, tx *store.Tx, id string) error {
 	return store.Update(ctx, tx, q.Key, func(l *list) error {
-		l.IDs = without(l.IDs, id)
+		l.drop(tx.Now(), id)
 		return nil
 	})
 }

@@ -15,8 +15,6 @@ import (
 )
 
 const (
-	// indexLag is how long the log's index is given to list an event that has been handled.
-	indexLag = 30 * time.Second
 	// clockSkew is how far the operator's clock may be behind the services'.
 	clockSkew = time.Hour
 	// maxLapsed is how many events may fail before the fault is taken to be in the code.
@@ -28,7 +26,7 @@ const (
 // derive returns once the shadows hold every event that the live rows do, and the rest of the log.
 func (r *Rebuild) derive(ctx context.Context, gate layout.Gate) error {
 	r.result, r.lapsed, r.own = Result{Service: r.Service.Name}, nil, map[string]bool{}
-	listed := time.Now().Add(indexLag)
+	listed := time.Now().Add(store.IndexLag)
 	if err := r.replay(ctx, gate, time.Time{}, r.tally); err != nil {
 		return err
 	}
@@ -49,7 +47,7 @@ func (r *Rebuild) derive(ctx context.Context, gate layout.Gate) error {
 			case marker == nil, r.own[id], marker.SettledIn(gate.Generation), marker.State != consumer.Done && !marker.Lapsed:
 			case marker.Edit != "": // a message that was unreadable, so that its edit is all there is of it
 				edited, bodies = append(edited, id), append(bodies, message.Body([]byte(marker.Edit)))
-			case marker.At.After(gate.Began.Add(-indexLag)):
+			case marker.At.After(gate.Began.Add(-store.IndexLag)):
 				recent = append(recent, id)
 			default:
 				r.result.Unlogged++
@@ -73,7 +71,7 @@ func (r *Rebuild) catchUp(ctx context.Context, gate layout.Gate, ids []string, l
 			return err
 		}
 		last = time.Now().After(listed)
-		err := r.replay(ctx, gate, gate.Began.Add(-10*indexLag), func(id string, marker *consumer.Marker) {
+		err := r.replay(ctx, gate, gate.Began.Add(-10*store.IndexLag), func(id string, marker *consumer.Marker) {
 			if i := slices.Index(ids, id); i >= 0 {
 				ids = slices.Delete(ids, i, i+1)
 				r.tally(id, marker)

@@ -55,13 +55,22 @@ func (t *tour) passTime() {
 	t.hasten("orders", "retention-sweep")
 	t.invoke("orders", tick, clock.Invocation{Tick: &clock.Request{}}, "")
 	t.deliverBatch()
-	t.undelivered = nil // the sweep's job would meet all orders that are over a minute old, however many those are
-	t.arrange("orders", func(ctx context.Context, tx *store.Tx) error {
-		return clock.StartJob(ctx, tx, "retention", rand.Text(), object{"from": store.Time(began), "to": store.Time(ended)})
-	})
-	t.deliver()
+	t.undelivered = nil // the sweep's own job would meet no order, since none is old enough
+	t.sweep(began, ended)
 	t.backdateDeliveries(orders)
 	t.fire("orders", "expiry")
+}
+
+// sweep plays a sweep's job over the orders of a period, once it has waited for the index.
+func (t *tour) sweep(from, to time.Time) {
+	id := rand.Text()
+	t.arrange("orders", func(ctx context.Context, tx *store.Tx) error {
+		return clock.StartJob(ctx, tx, "retention", id, object{"from": store.Time(from), "to": store.Time(to)})
+	})
+	job := t.row("orders", layout.Own(layout.JobKind, store.Join("retention", id)))
+	job["due"] = text(time.Now().Add(-store.IndexLag).Format(time.RFC3339Nano))
+	must(t.db.PutItem(t.ctx, &dynamodb.PutItemInput{TableName: new(t.tableOf("orders")), Item: job}))
+	t.deliver()
 }
 
 // fire makes the timers of a name due, and plays the tick and all that follows.

@@ -40,7 +40,7 @@ import (
 // Settings that let the tour reach the timers.
 const (
 	claimTimeout     = time.Second
-	personalDataDays = 1
+	personalDataDays = 2
 )
 
 var engine = stepfunctions.Engine{Machines: map[string]string{

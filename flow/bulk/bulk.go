@@ -21,7 +21,8 @@ import (
 type Job[P, T any] string
 
 // Start starts a job if the transaction commits. An ID is good for one job: starting it again does nothing, so that
-// a step may be repeated. For work that recurs, put the period in the ID.
+// a step may be repeated. For work that recurs, put the period in the ID. A job whose query has an index waits
+// [store.IndexLag] before it begins, so that it meets every row that was stored before.
 func (j Job[P, T]) Start(ctx context.Context, tx *store.Tx, id string, payload P) error {
 	return clock.StartJob(ctx, tx, string(j), id, payload)
 }

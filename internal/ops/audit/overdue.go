@@ -19,10 +19,10 @@ const (
 	mostLateness  = 5 * clock.Interval
 )
 
-// Overdue is a timer, or a schedule's run, that no tick has taken up. Once one has, the log covers it.
+// Overdue is a timer, a job or a schedule's run that no tick has taken up. Once one has, the log covers it.
 type Overdue struct {
 	Service string    `json:"service"`
-	Kind    string    `json:"kind"` // timer or schedule
+	Kind    string    `json:"kind"` // timer, job or schedule
 	Name    string    `json:"name"`
 	ID      string    `json:"id,omitempty"`
 	Due     time.Time `json:"due"`
@@ -56,7 +56,7 @@ func overdueIn(ctx context.Context, l *ledger.Ledger, service manifest.Service, 
 		switch {
 		case err != nil:
 			return found, err
-		case due.Kind == layout.TimerKind:
+		case due.Kind != layout.ScheduleKind:
 			add(due, "the tick of "+service.Name+" is not running, or is behind")
 		case slices.Contains(schedules, due.Name):
 			add(due, "the tick of "+service.Name+" is not running, or the run before has not ended")

@@ -12,7 +12,7 @@ import (
 	"orderflow/internal/runtime/private"
 )
 
-// Due is a timer, or a schedule's next run, that no tick has taken up yet.
+// Due is a timer, a job that is yet to begin, or a schedule's next run, that no tick has taken up yet.
 type Due struct {
 	Kind, Name, ID string // Kind is that of its row
 	At             time.Time

@@ -25,6 +25,7 @@ type course struct {
 	stops  func(context.Context, layout.Place) ([]layout.Stop, error)
 	visit  func(context.Context, *store.Tx, store.Key) (visited bool, err error)
 	finish store.Handler
+	begins time.Time // if not at once
 }
 
 // StartJob starts a job, unless one of its name has had the ID.
@@ -60,7 +61,12 @@ func Job[P, T any](
 			return course{}, err
 		}
 		q, in := query(payload), store.Inside(private.Key{}, table)
+		var begins time.Time
+		if q.Index != "" && job.Commits == 0 { // the index may lack rows that were stored before the job was started
+			begins = job.Due.Add(store.IndexLag)
+		}
 		return course{
+			begins: begins,
 			stops: func(ctx context.Context, after layout.Place) ([]layout.Stop, error) {
 				return in.QueryStops(ctx, q, after)
 			},
@@ -119,6 +125,12 @@ type stint struct {
 }
 
 func (s *stint) run(ctx context.Context) error {
+	if s.begins.After(s.table.Now()) {
+		return s.commit(ctx, nil, func(_ context.Context, _ *store.Tx, job *row) error {
+			job.Due, job.Event = s.begins.UTC().Truncate(time.Millisecond), ""
+			return nil
+		})
+	}
 	for s.job != nil {
 		stops, err := s.stops(ctx, s.job.Place)
 		if err != nil {

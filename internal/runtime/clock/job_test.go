@@ -1,9 +1,11 @@
 package clock_test
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"testing"
 	"time"
 
@@ -15,6 +17,7 @@ import (
 	"orderflow/flow/migration"
 	"orderflow/flow/service"
 	"orderflow/flow/servicetest"
+	"orderflow/flow/servicetest/faultproxy"
 	"orderflow/flow/store"
 	"orderflow/internal/runtime/clock"
 )
@@ -76,7 +79,7 @@ func TestAJobMeetsEachRowOnce(t *testing.T) {
 		"over pages":    {205, inWing, func(h hotel) { h.Advance(0) }},
 		"backwards":     {15, descending, func(h hotel) { h.Advance(0) }},
 		"with no rows":  {0, inWing, func(h hotel) { h.Advance(0) }},
-		"in a storm":    {35, byFloor, func(h hotel) { assert.NotEmpty(h.t, h.Storm(3, func() { h.Advance(0) })) }},
+		"in a storm":    {35, byFloor, func(h hotel) { assert.NotEmpty(h.t, h.Storm(3, func() { h.Advance(time.Minute) })) }},
 		"through kills": {55, inWing, func(h hotel) { assert.GreaterOrEqual(h.t, h.tickThroughKills(), 3) }},
 	} {
 		t.Run(how, func(t *testing.T) {
@@ -103,7 +106,21 @@ func TestARowThatMovesAheadInAnIndexIsNotMetAgain(t *testing.T) {
 	}))
 	ids := h.build(12)
 	h.startCleaning(byFloor)
-	h.Advance(0)
+	h.Advance(time.Minute)
+	assert.Equal(t, onceEach(append(ids, "end")), h.counts())
+}
+
+func TestAJobWaitsForItsIndexToListWhatWasStoredBeforeIt(t *testing.T) {
+	h := newHotel(t, cleaning(countRoom))
+	ids := h.build(3)
+	h.startCleaning(byFloor)
+	servicetest.Intercept(t, h.Table).Inject(func(call faultproxy.Call) faultproxy.Fault {
+		if bytes.Contains(call.Body, []byte(`"IndexName":"floors"`)) && h.Table.Now().Sub(servicetest.Epoch) < store.IndexLag {
+			return faultproxy.Answer(http.StatusOK, map[string]any{"Items": []any{}})
+		}
+		return nil
+	})
+	h.Advance(store.IndexLag)
 	assert.Equal(t, onceEach(append(ids, "end")), h.counts())
 }
 

@@ -49,11 +49,16 @@ func keyOf(kind, name, id string) store.Key { return layout.Own(kind, store.Join
 
 func (r *row) key() store.Key { return keyOf(r.Kind, r.Name, r.ID) }
 
-// Entries lists a schedule, and a timer until its event is logged.
+// sleeping reports whether the row is a timer or a job that waits for a tick to log its event.
+func (r *row) sleeping() bool {
+	return r.Event == "" && (r.Kind == layout.TimerKind || r.Kind == layout.JobKind && r.Finished.IsZero())
+}
+
+// Entries lists what a tick looks for.
 func (r *row) Entries() []store.Entry {
 	entry := store.Entry{Index: layout.LedgerIndex, Partition: layout.SchedulePartition, Sort: store.Join(store.Time(r.Due), r.Name, r.ID)}
 	switch {
-	case r.Kind == layout.TimerKind && r.Event == "":
+	case r.sleeping():
 		entry.Partition = store.ManyShards.Of(layout.TimerPartition, r.ID)
 	case r.Kind != layout.ScheduleKind:
 		return nil

@@ -185,7 +185,7 @@ func fireSome(ctx context.Context, table *store.Table, keys []store.Key) error {
 				return fmt.Errorf("%s: %w", key.PK, err)
 			}
 			// The index may be behind: the timer may have been cancelled, moved or fired since.
-			if r != nil && r.Event == "" && !r.Due.After(tx.Now()) {
+			if r != nil && r.sleeping() && !r.Due.After(tx.Now()) {
 				r.fire(tx)
 				tx.Put(key, r)
 			}

@@ -15,6 +15,7 @@ import (
 	"orderflow/flow/servicetest/faultproxy"
 	"orderflow/internal/dev/build"
 	"orderflow/internal/ops/ledger"
+	"orderflow/internal/ops/migrations"
 	"orderflow/localstack"
 	"orderflow/localstack/tools"
 	"orderflow/shop"
@@ -46,6 +47,8 @@ func benchStack(r *run) {
 
 	up := timed(s.up)
 	s.ledger = must(ledger.Open(ctx, s.AWSConfig(), shop.Name, localstack.Stage))
+	check(migrations.Start(ctx, s.ledger, false)) // or they would start later by themselves, and be billed to the orders
+	must(migrations.Wait(ctx, s.ledger, time.Minute, func(int) {}))
 	edit := s.upAfterEdit(scratch)
 	s.openRestaurant()
 	var confirmations []time.Duration

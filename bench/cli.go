@@ -10,9 +10,6 @@ import (
 	child "orderflow/internal/dev/process"
 )
 
-// needCognito are the commands that cannot be timed, since they act only on a stage on AWS.
-var needCognito = []string{"login", "mfa", "user add", "user remove"}
-
 func buildCLI(ctx context.Context, source, scratch string) string {
 	cli := filepath.Join(scratch, "orderflow")
 	check(child.Run(child.New(ctx, source, nil, "go", "build", "-o", cli, "./cmd/orderflow")))
@@ -21,7 +18,7 @@ func buildCLI(ctx context.Context, source, scratch string) string {
 
 // untimedCommands lists what the CLI has, and no part of the benchmark runs.
 func untimedCommands(ctx context.Context, cli string) []string {
-	lines := slices.Concat(needCognito, []string{firstCommand}, withStackUp, inNewApplication, []string{buildCommand, initCommand, consoleCommand})
+	lines := slices.Concat(onPool, []string{firstCommand}, withStackUp, inNewApplication, []string{buildCommand, initCommand, consoleCommand})
 	for _, c := range slices.Concat(onQuietStage, onOneParked, onManyParked) {
 		lines = append(lines, c.line)
 	}

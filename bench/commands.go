@@ -74,6 +74,7 @@ func (r *run) timeCommands(s *site, orderID string) {
 	for _, c := range onQuietStage {
 		quiet.row("`%s`\t%s", c.line, t.run(c))
 	}
+	t.timePeople(quiet, r.scratch)
 	quiet.end()
 	t.withdrawRefund()
 
@@ -114,15 +115,21 @@ func (t *terminal) command(line string) *exec.Cmd {
 	return child.New(t.ctx, "", []string{"ORDERFLOW_HOME=" + t.home}, t.cli, args...)
 }
 
-// run returns a command's round trips, calls and seconds, as cells of a table.
 func (t *terminal) run(c command) string {
 	if c.prepare != nil {
 		c.prepare(t)
 	}
-	var err error
-	cmd, calls := t.command(c.line), watch(t.proxy, faultproxy.Delay(callTime))
-	took := timed(func() { err = child.Run(cmd) })
-	expect(cmd.ProcessState.ExitCode() == c.status, "orderflow %s ended with %v: %v", c.line, cmd.ProcessState, err)
+	cmd := t.command(c.line)
+	return measure(t.proxy, func() {
+		err := child.Run(cmd)
+		expect(cmd.ProcessState.ExitCode() == c.status, "orderflow %s ended with %v: %v", c.line, cmd.ProcessState, err)
+	})
+}
+
+// measure returns the round trips, calls and seconds of work whose calls pass a proxy, as cells of a table.
+func measure(proxy *faultproxy.Proxy, work func()) string {
+	calls := watch(proxy, faultproxy.Delay(callTime))
+	took := timed(work)
 	made := calls()
 	return fmt.Sprintf("%d\t%d\t%.2f", roundTrips(made), len(made), took.Seconds())
 }

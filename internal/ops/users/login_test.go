@@ -6,21 +6,16 @@ import (
 	"net/url"
 	"testing"
 
-	cognito "github.com/aws/aws-sdk-go-v2/service/cognitoidentityprovider"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"orderflow/internal/ops/users"
 )
 
-// browse plays the browser: it gets an address, or posts a form to it, and follows redirects.
-func browse(t *testing.T, address string, form url.Values) int {
+// browse plays a browser that gets an address.
+func browse(t *testing.T, address string) int {
 	t.Helper()
-	send := http.Get
-	if form != nil {
-		send = func(address string) (*http.Response, error) { return http.PostForm(address, form) }
-	}
-	reply, err := send(address)
+	reply, err := http.Get(address)
 	require.NoError(t, err)
 	defer reply.Body.Close()
 	return reply.StatusCode
@@ -33,37 +28,23 @@ func queryOf(t *testing.T, page string) url.Values {
 	return address.Query()
 }
 
-const password = "Correct-Horse-1"
-
 // addAda makes an admin who has chosen her password.
 func (f fixture) addAda(t *testing.T) users.User {
 	t.Helper()
 	user, err := f.Add(t.Context(), ada, []string{"admin"})
 	require.NoError(t, err)
-	_, err = f.sdk.AdminSetUserPassword(t.Context(), &cognito.AdminSetUserPasswordInput{
-		UserPoolId: &f.stack.UserPoolID, Username: new(ada), Password: new(password), Permanent: true,
-	})
-	require.NoError(t, err)
+	require.NoError(t, f.ChoosePassword(t.Context(), ada))
 	return user
-}
-
-// signInAsAda fills in the sign-in page.
-func (f fixture) signInAsAda(t *testing.T, page string) {
-	t.Helper()
-	form := queryOf(t, page)
-	form.Set("username", ada)
-	form.Set("password", password)
-	require.Equal(t, http.StatusOK, browse(t, f.stack.LoginDomain+"/login", form))
 }
 
 func TestLoginReturnsTheIDToken(t *testing.T) {
 	f := newFixture(t)
 	user := f.addAda(t)
 	token, err := f.Login(t.Context(), f.callback, func(page string) {
-		require.Equal(t, http.StatusOK, browse(t, page, nil))
-		require.Equal(t, http.StatusBadRequest, browse(t, f.callback+"?code=stale&state=of-an-old-tab", nil))
+		require.Equal(t, http.StatusOK, browse(t, page))
+		require.Equal(t, http.StatusBadRequest, browse(t, f.callback+"?code=stale&state=of-an-old-tab"))
 		require.Equal(t, "S256", queryOf(t, page).Get("code_challenge_method"))
-		f.signInAsAda(t, page)
+		require.NoError(t, f.SignIn(t.Context(), page, ada))
 	})
 	require.NoError(t, err)
 	claims := claimsOf(t, token)
@@ -74,7 +55,7 @@ func TestLoginReturnsTheIDToken(t *testing.T) {
 func TestALoginThatFailsSaysWhy(t *testing.T) {
 	f := newFixture(t)
 	_, err := f.Login(t.Context(), f.callback, func(page string) {
-		browse(t, f.callback+"?error=access_denied&state="+queryOf(t, page).Get("state"), nil)
+		browse(t, f.callback+"?error=access_denied&state="+queryOf(t, page).Get("state"))
 	})
 	require.ErrorContains(t, err, "access_denied")
 

@@ -1,11 +1,6 @@
 package users_test
 
 import (
-	"crypto/hmac"
-	"crypto/sha1"
-	"encoding/base32"
-	"encoding/binary"
-	"fmt"
 	"testing"
 	"time"
 
@@ -15,32 +10,28 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"orderflow/internal/ops/users"
+	"orderflow/internal/ops/users/userstest"
 )
 
-// codeOf plays an authenticator app (RFC 6238), which shows its digits in two groups.
 func codeOf(t *testing.T, secret string, at time.Time) string {
 	t.Helper()
-	key, err := base32.StdEncoding.DecodeString(secret)
+	code, err := userstest.Code(secret, at)
 	require.NoError(t, err)
-	mac := hmac.New(sha1.New, key)
-	require.NoError(t, binary.Write(mac, binary.BigEndian, at.Unix()/30))
-	sum := mac.Sum(nil)
-	code := binary.BigEndian.Uint32(sum[sum[len(sum)-1]&0xf:]) & 0x7fffffff
-	return fmt.Sprintf("%03d %03d", code/1000%1000, code%1000)
+	return code
 }
 
 func TestASecondFactorIsAskedForOnceItsCodeIsConfirmed(t *testing.T) {
 	f := newFixture(t)
 	f.addAda(t)
-	_, err := f.sdk.SetUserPoolMfaConfig(t.Context(), &cognito.SetUserPoolMfaConfigInput{
-		UserPoolId: &f.stack.UserPoolID, MfaConfiguration: types.UserPoolMfaTypeOptional,
+	_, err := f.SDK.SetUserPoolMfaConfig(t.Context(), &cognito.SetUserPoolMfaConfigInput{
+		UserPoolId: &f.Stack.UserPoolID, MfaConfiguration: types.UserPoolMfaTypeOptional,
 		SoftwareTokenMfaConfiguration: &types.SoftwareTokenMfaConfigType{Enabled: true},
 	})
 	require.NoError(t, err)
 	challenge := func() types.ChallengeNameType {
-		reply, err := f.sdk.AdminInitiateAuth(t.Context(), &cognito.AdminInitiateAuthInput{
-			UserPoolId: &f.stack.UserPoolID, ClientId: &f.stack.ClientID, AuthFlow: types.AuthFlowTypeAdminUserPasswordAuth,
-			AuthParameters: map[string]string{"USERNAME": ada, "PASSWORD": password},
+		reply, err := f.SDK.AdminInitiateAuth(t.Context(), &cognito.AdminInitiateAuthInput{
+			UserPoolId: &f.Stack.UserPoolID, ClientId: &f.Stack.ClientID, AuthFlow: types.AuthFlowTypeAdminUserPasswordAuth,
+			AuthParameters: map[string]string{"USERNAME": ada, "PASSWORD": userstest.Password},
 		})
 		require.NoError(t, err)
 		return reply.ChallengeName
@@ -48,7 +39,7 @@ func TestASecondFactorIsAskedForOnceItsCodeIsConfirmed(t *testing.T) {
 
 	enrolment, err := f.Enrol(t.Context(), f.callback, func(page string) {
 		assert.Equal(t, "openid email aws.cognito.signin.user.admin", queryOf(t, page).Get("scope"))
-		f.signInAsAda(t, page)
+		require.NoError(t, f.SignIn(t.Context(), page, ada))
 	})
 	require.NoError(t, err)
 	for _, wrong := range []string{"12345", codeOf(t, enrolment.Secret, time.Now().Add(-time.Hour))} {

@@ -40,8 +40,8 @@ func TestRolesAreGivenAndTakenAway(t *testing.T) {
 
 func TestAnUnconfirmedSignUpDoesNotInheritARole(t *testing.T) {
 	f := newFixture(t)
-	unconfirmed, err := f.sdk.SignUp(t.Context(), &cognito.SignUpInput{
-		ClientId: &f.stack.ClientID, Username: new(ada), Password: new("Somebody-Else-1"),
+	unconfirmed, err := f.SDK.SignUp(t.Context(), &cognito.SignUpInput{
+		ClientId: &f.Stack.ClientID, Username: new(ada), Password: new("Somebody-Else-1"),
 		UserAttributes: []types.AttributeType{{Name: new("email"), Value: new(ada)}},
 	})
 	require.NoError(t, err)
@@ -58,11 +58,11 @@ func TestAVisitorHasItsRolesAndLeavesNoUser(t *testing.T) {
 	token, remove, err := f.Visitor(t.Context(), "porter")
 	require.NoError(t, err)
 	claims := claimsOf(t, token)
-	assert.Equal(t, f.stack.ClientID, claims["aud"])
+	assert.Equal(t, f.Stack.ClientID, claims["aud"])
 	assert.Equal(t, []any{"porter"}, claims[bearer.DefaultGroupsClaim])
 
 	require.NoError(t, remove())
-	left, err := f.sdk.ListUsers(t.Context(), &cognito.ListUsersInput{UserPoolId: &f.stack.UserPoolID})
+	left, err := f.SDK.ListUsers(t.Context(), &cognito.ListUsersInput{UserPoolId: &f.Stack.UserPoolID})
 	require.NoError(t, err)
 	assert.Empty(t, left.Users)
 }

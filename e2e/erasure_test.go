@@ -121,6 +121,7 @@ func TestAnErasedCustomerIsNowhereAndNothingBringsThemBack(t *testing.T) {
 	erased := eventually(w, func(context.Context) ([]event.Envelope, error) {
 		return w.logged("orders", "erasures/"+ada.Subject, "CustomerErased"), nil
 	}, func(log []event.Envelope) bool { return len(log) > 0 })
+	require.Len(t, w.logged("orders", open.id, "OrderErased"), 1, "the erasure waited for the open order")
 	storm.end()
 	w.awaitMarker("payments", erased[0].ID, consumer.Done)
 	assert.Contains(t, w.orderflow(0, "mail", "--order", open.id).stdout, "delivered", "the last mail was still sent")

@@ -104,6 +104,7 @@ func TestAnErasedCustomerIsNowhereAndNothingBringsThemBack(t *testing.T) {
 	requests()
 	open.confirm()
 	first.awaitInvoice(1)
+	w.awaitMarker("loyalty", first.event("orders", "OrderDelivered"), consumer.Done)
 	export := w.orderflow(0, "customer", "export", ada.Subject).stdout
 	for _, held := range []string{ada.Email, "Cold, says " + ada.word, "For " + ada.word, `"invoice"`, `"payment"`, `"ticket"`, `"job"`, `"balance"`} {
 		assert.Contains(t, export, held)

@@ -3,8 +3,10 @@ package e2e
 import (
 	"context"
 	"crypto/rand"
+	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -59,11 +61,14 @@ func apart(t *testing.T, plan systemtest.Plan) *world {
 	return w
 }
 
+// freshStacks gives each its own home, since the one before still runs when -count repeats a test.
+var freshStacks atomic.Int64
+
 // afresh begins a test on an empty stack, which other tests then get.
 func afresh(t *testing.T) *world {
 	t.Helper()
 	t.Parallel()
-	w := newWorld(t, starting(plan("e2e-afresh", "")))
+	w := newWorld(t, starting(plan(fmt.Sprint("e2e-afresh", freshStacks.Add(1)), "")))
 	t.Cleanup(func() { stacks.add(w.system) })
 	return w
 }

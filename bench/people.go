@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 	"time"
 
@@ -15,6 +14,7 @@ import (
 	"orderflow/internal/ops/manifest"
 	"orderflow/internal/ops/users/userstest"
 	"orderflow/internal/runtime/names"
+	"orderflow/localstack"
 )
 
 const newUser = "ada@example.com"
@@ -40,15 +40,15 @@ func (t *terminal) timePeople(figures table, scratch string) {
 		Name: new(manifest.StackParameter(t.App, stack.Stage)), Value: new(string(encode(stack))), Type: types.ParameterTypeString,
 	}))
 
-	for i, line := range onPool {
-		if i == 1 {
+	for _, line := range onPool {
+		if strings.HasPrefix(line, "login") {
 			check(pool.ChoosePassword(t.ctx, newUser))
 		}
 		cmd := t.command(line + " --stage " + stack.Stage)
-		cmd.Env = append(cmd.Env,
-			"AWS_ENDPOINT_URL="+proxy.URL, "AWS_REGION="+pool.AWS.Region, "AWS_ACCESS_KEY_ID=test", "AWS_SECRET_ACCESS_KEY=test",
-			"AWS_PROFILE=", "AWS_CONFIG_FILE="+os.DevNull, "AWS_EC2_METADATA_DISABLED=true",
-		)
+		cmd.Env = []string{ // nothing of the machine's, which could name another endpoint
+			"AWS_ENDPOINT_URL=" + proxy.URL, "AWS_REGION=" + localstack.Region, "AWS_EC2_METADATA_DISABLED=true", "HOME=" + t.home,
+			"AWS_ACCESS_KEY_ID=" + localstack.Credential, "AWS_SECRET_ACCESS_KEY=" + localstack.Credential,
+		}
 		prompts, keyboard := must(cmd.StderrPipe()), must(cmd.StdinPipe())
 		figures.row("`%s`\t%s", line, measure(proxy, func() {
 			check(cmd.Start())
